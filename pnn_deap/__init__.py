@@ -1,0 +1,78 @@
+"""Evolve small, readable neural networks on DEAP."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+# Each name loads on first use, so that `pnn-deap --help` imports nothing heavy.
+_HOMES = {
+    "BitEncoding": "encodings.bits",
+    "Classification": "problems.data",
+    "Field": "encodings.field",
+    "Forecaster": "forecasting.forecaster",
+    "Genotype": "genotypes.base",
+    "InputError": "errors",
+    "Linear": "settings",
+    "Objective": "problems.objective",
+    "PNNClassifier": "estimators",
+    "PNNRegressor": "estimators",
+    "PluginError": "errors",
+    "Preset": "presets",
+    "Regression": "problems.data",
+    "Sequences": "problems.data",
+    "evolve": "evolution.evolve",
+    "load": "files.models",
+    "make_problem": "toolbox",
+    "make_toolbox": "toolbox",
+    "save": "files.models",
+    "use": "settings",
+}
+__all__ = [
+    "BitEncoding",
+    "Classification",
+    "Field",
+    "Forecaster",
+    "Genotype",
+    "InputError",
+    "Linear",
+    "Objective",
+    "PNNClassifier",
+    "PNNRegressor",
+    "PluginError",
+    "Preset",
+    "Regression",
+    "Sequences",
+    "evolve",
+    "load",
+    "make_problem",
+    "make_toolbox",
+    "save",
+    "use",
+]
+
+if TYPE_CHECKING:
+    from pnn_deap.encodings.bits import BitEncoding
+    from pnn_deap.encodings.field import Field
+    from pnn_deap.errors import InputError, PluginError
+    from pnn_deap.estimators import PNNClassifier, PNNRegressor
+    from pnn_deap.evolution.evolve import evolve
+    from pnn_deap.files.models import load, save
+    from pnn_deap.forecasting.forecaster import Forecaster
+    from pnn_deap.genotypes.base import Genotype
+    from pnn_deap.presets import Preset
+    from pnn_deap.problems.data import Classification, Regression, Sequences
+    from pnn_deap.problems.objective import Objective
+    from pnn_deap.settings import Linear, use
+    from pnn_deap.toolbox import make_problem, make_toolbox
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("pnn-deap")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'pnn_deap' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"pnn_deap.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})

@@ -1,0 +1,1 @@
+"""The pnn-deap command: argument parsing and printing only."""

@@ -1,0 +1,1 @@
+"""The maps between a value and a gene."""

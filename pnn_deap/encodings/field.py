@@ -1,0 +1,50 @@
+"""A field is one named value of a genome; an encoding stores it as a gene."""
+
+import math
+import random
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+Gene = Any  # immutable, hashable and storable as JSON: a number, a string or a tuple of them
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    low: float = 0.0
+    high: float = 1.0
+    mutation_scale: float = 1.0  # multiplies a mutation's rate
+    log: bool = False  # the range is spread evenly over orders of magnitude
+    bounded: bool = True  # if not, encodings that can leave the range may do so
+    choices: int | None = None  # a whole number below this, stored as it is under any encoding
+
+    def value_at(self, fraction: float) -> float:
+        """Return the value that lies this fraction of the way from `low` to `high`."""
+        if self.log:
+            return self.low * math.exp(min(fraction * math.log(self.high / self.low), 600))
+        return self.low + fraction * (self.high - self.low)
+
+    def fraction_of(self, value: float) -> float:
+        """Invert `value_at`. A value outside the range gives a fraction outside 0 to 1."""
+        if self.log:
+            return math.log(max(value, 1e-300) / self.low) / math.log(self.high / self.low)
+        return (value - self.low) / (self.high - self.low)
+
+    def clip(self, value: float) -> float:
+        return min(max(value, self.low), self.high)
+
+
+class Encoding(Protocol):
+    """What an encoding offers. With an attribute `bits`, its genes are integers of that width."""
+
+    def draw(self, field: Field, rng: random.Random) -> Gene:
+        """Return a random gene."""
+
+    def encode(self, field: Field, value: float) -> Gene:
+        """Return the gene whose value is nearest to `value`."""
+
+    def decode(self, field: Field, gene: Gene) -> float:
+        """Return the gene's value."""
+
+    def mutate(self, field: Field, gene: Gene, rng: random.Random) -> Gene:
+        """Return the gene after one small random change."""

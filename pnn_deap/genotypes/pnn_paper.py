@@ -1,0 +1,155 @@
+"""The projection network's genes as Hwang and Choi lay them out."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from pnn_deap.checks import number, unknown
+from pnn_deap.encodings.field import Encoding, Field
+from pnn_deap.genotypes.base import Genotype, Score
+from pnn_deap.genotypes.individual import Individual
+from pnn_deap.networks.node_cache import NodeCache
+from pnn_deap.networks.projection import ProjectionNetwork
+from pnn_deap.networks.projection_kernels import project_all
+from pnn_deap.presets import FirstOf, Preset
+from pnn_deap.problems.base import Problem
+from pnn_deap.problems.data import Classification, Regression
+from pnn_deap.settings import Linear, use
+
+_NODE_ERRORS = ("leave_one_out", "stand_alone")
+
+
+class PNNIndividual(Individual):
+    """A projection network: one node for each hidden unit."""
+
+
+def numbered(name: str, count: int, *bounds: float, **options: Any) -> list[Field]:
+    """Return `count` like fields, numbered from 1 if there are several."""
+    names = [name] if count == 1 else [f"{name}{i + 1}" for i in range(count)]
+    return [Field(each, *bounds, **options) for each in names]
+
+
+class PaperPNN(Genotype):
+    """A node is (w1 … wn+1, mu, beta, v). beta is rounded to 0 or 1, and the fitness is the error.
+
+    `node_error` judges a node by the error of the network without it, or of the node alone.
+    """
+
+    individual_class = PNNIndividual
+    size = staticmethod(len)  # type: ignore[assignment]
+
+    def __init__(
+        self,
+        problem: Problem,
+        encoding: Encoding,
+        *,
+        min_nodes: int = 1,
+        max_nodes: int = 10,
+        initial_nodes: tuple[int, int] = (1, 10),
+        radius: float = 1.0,
+        h: float = 1.0,
+        node_error: str = "leave_one_out",
+    ) -> None:
+        if node_error not in _NODE_ERRORS:
+            raise unknown("node_error", node_error, _NODE_ERRORS)
+        self.node_error = node_error
+        self.radius, self.h = number("radius", radius, 1e-6), number("h", h, 1e-6)
+        self._cached = isinstance(problem, Regression)
+        self._mu = problem.n_inputs + 1  # the position of mu in a node
+        if isinstance(problem, Classification):
+            v_range = -10.0, 10.0  # logits need more room than the paper's outputs
+        else:
+            v_range = (
+                (0.0 if isinstance(problem, Regression) and problem.Y.min() >= 0 else -2.0),
+                2.0,
+            )
+        super().__init__(
+            problem,
+            encoding,
+            fields=[
+                *numbered("w", problem.n_inputs + 1, -1, 1),
+                Field("mu", 0, 100),
+                Field("beta", 0, 1),
+                *numbered("v", problem.n_outputs, *v_range),
+            ],
+            min_nodes=max(min_nodes, 1),
+            max_nodes=max_nodes,
+            initial_nodes=initial_nodes,
+        )
+
+    @classmethod
+    def presets(cls, problem: Problem) -> dict[str, Preset]:
+        target = problem.paper_target
+        if target is None and isinstance(problem, Regression):
+            target = 0.03 * float(problem.paper_scaling.output_scale.min())
+        structural = Linear(0.1, 0.2)
+        flip = use("bit_flip", rate=Linear(0.005, 0))
+        nudge = use("point_mutation", rate=Linear(0.04, 0))  # as many genes as 8 bits at 0.005
+        paper = Preset(
+            genotype=cls,
+            encoding="binary",
+            mate=[use("node_exchange", rate=Linear(0.05, 0)), use("append_best", rate=structural)],
+            mutate=[FirstOf([flip, nudge]), use("delete_worst", rate=structural)],
+            select=use("sigma_truncation", alpha=Linear(3, 1)),
+            survive="elitism",
+            population_size=50,
+            generations=5000,
+            target=target,
+        )
+        return {"paper": paper}
+
+    def network(self, individual: Individual) -> ProjectionNetwork:
+        table, mu = np.array([self.values(node) for node in individual]), self._mu
+        return ProjectionNetwork.from_nodes(
+            table[:, :mu],
+            table[:, mu],
+            table[:, mu + 1] >= 0.5,
+            table[:, mu + 2 :],
+            self.problem.paper_scaling,
+            radius=self.radius,
+            h=self.h,
+        )
+
+    def assess(self, individual: Individual) -> Score:
+        if not self._cached:
+            return super().assess(individual)
+        (error,) = self.fitnesses([individual])
+        return Score(error, error)
+
+    def fitnesses(self, individuals: Sequence[Individual]) -> list[float]:
+        if not self._cached or not individuals:
+            return super().fitnesses(individuals)
+        unit, shares = self._output_shares
+        errors = unit * np.sqrt((self._cache.mean_squares(individuals) * shares).sum(axis=1))
+        return errors.tolist()
+
+    def node_errors(self, individual: Individual) -> list[float]:
+        if not self._cached:
+            return super().node_errors(individual)
+        without, alone = (self._cache.node_mean_squares(individual) * self._output_shares[1]).sum(2)
+        return (alone if self.node_error == "stand_alone" else -without).tolist()
+
+    @cached_property
+    def _output_shares(self) -> tuple[float, Any]:
+        scale = self.problem.paper_scaling.output_scale
+        return float(scale.max()), (scale / scale.max()) ** 2 / len(scale)
+
+    @cached_property
+    def _cache(self) -> NodeCache:
+        assert isinstance(self.problem, Regression)
+        samples = self.problem.scaled(self.problem.paper_scaling)
+        points = np.empty((self._mu, len(samples)))
+        project_all(samples.inputs, np.ones(self.problem.n_inputs), self.h, points)
+        return NodeCache(points, samples.targets, samples.weights, self._shape, self.max_nodes)
+
+    def _shape(self, node: Any) -> tuple[tuple[float, ...], list[float]]:
+        values, at = self.values(node), self._mu
+        w, mu = values[:at], values[at]
+        length = math.hypot(*w)
+        if length == 0:
+            w[-1] = length = 1.0
+        factor = mu * self.radius / length
+        return (*[factor * x for x in w], -mu if values[at + 1] >= 0.5 else 0.0), values[at + 2 :]

@@ -1,0 +1,1 @@
+"""The phenotypes, projection and graph, with their kernels and trainers."""

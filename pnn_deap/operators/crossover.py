@@ -1,0 +1,104 @@
+"""Crossovers. Each acts with probability `rate`, on parents of any two lengths."""
+
+from collections.abc import Callable, Sequence
+from random import Random
+
+from pnn_deap.encodings.field import Field, Gene
+from pnn_deap.genotypes.base import Genotype
+from pnn_deap.genotypes.individual import Individual, Node
+from pnn_deap.settings import Amount, Rate
+
+Pair = tuple[Individual, Individual]
+
+
+def node_exchange(a: Individual, b: Individual, *, rate: Rate = 0.05, rng: Random) -> Pair:
+    """Swap one random node of each parent (the paper's section 3.3)."""
+    if rng.random() < rate and a and b:
+        i, j = rng.randrange(len(a)), rng.randrange(len(b))
+        a[i], b[j] = b[j], a[i]
+    return a, b
+
+
+def append_best(
+    a: Individual, b: Individual, *, rate: Rate = 0.1, rng: Random, context: Genotype
+) -> Pair:
+    """Give each parent a copy of its mate's node of least error (the paper's section 3.4)."""
+    to_a = rng.random() < rate and len(a) < context.max_nodes and _best(b, context)
+    to_b = rng.random() < rate and len(b) < context.max_nodes and _best(a, context)
+    if to_a:
+        a.append(to_a)
+    if to_b:
+        b.append(to_b)
+    return a, b
+
+
+def _best(individual: Individual, context: Genotype) -> Node | None:
+    if len(individual) < 2:
+        return individual[0] if individual else None
+    errors = context.node_errors(individual)
+    return individual[errors.index(min(errors))]
+
+
+def one_point(
+    a: Individual, b: Individual, *, rate: Rate = 0.6, rng: Random, context: Genotype
+) -> Pair:
+    """Cut both chromosomes between the same two genes, and swap everything before the cut."""
+    genes = min(len(a), len(b)) * len(context.fields) + len(context.shared_fields)
+    if rng.random() < rate and genes > 1:
+        places, cut = iter(range(genes)), rng.randrange(1, genes)
+        _pairwise(a, b, context, lambda _, x, y: (y, x) if next(places) < cut else (x, y))
+    return a, b
+
+
+def uniform_crossover(
+    a: Individual, b: Individual, *, rate: Rate = 0.6, rng: Random, context: Genotype
+) -> Pair:
+    """Swap each pair of aligned genes with probability one half."""
+    if rng.random() < rate:
+        _pairwise(a, b, context, lambda _, x, y: (y, x) if rng.random() < 0.5 else (x, y))
+    return a, b
+
+
+def blend(
+    a: Individual,
+    b: Individual,
+    *,
+    rate: Rate = 0.6,
+    alpha: Amount = 0.5,
+    rng: Random,
+    context: Genotype,
+) -> Pair:
+    """Mix aligned values, up to `alpha` of their distance beyond either parent.
+
+    BLX-α (Eshelman and Schaffer, 1993). Choices are swapped with probability one half.
+    """
+    encoding = context.encoding
+
+    def mix(field: Field, x: Gene, y: Gene) -> tuple[Gene, Gene]:
+        if x == y or field.choices:
+            return (y, x) if rng.random() < 0.5 else (x, y)
+        p, q = (field.fraction_of(encoding.decode(field, gene)) for gene in (x, y))
+        shift = rng.uniform(-alpha, 1 + alpha) * (q - p)
+        x, y = (encoding.encode(field, field.value_at(f)) for f in (p + shift, q - shift))
+        return x, y
+
+    if rng.random() < rate:
+        _pairwise(a, b, context, mix)
+    return a, b
+
+
+def _pairwise(
+    a: Individual,
+    b: Individual,
+    context: Genotype,
+    combine: Callable[[Field, Gene, Gene], tuple[Gene, Gene]],
+) -> None:
+    """Combine the genes that both parents have: node by node, then the shared ones."""
+
+    def combined(fields: Sequence[Field], x: Node, y: Node) -> tuple[Node, Node]:
+        pairs = list(map(combine, fields, x, y))
+        return tuple(pair[0] for pair in pairs), tuple(pair[1] for pair in pairs)
+
+    for i in range(min(len(a), len(b))):
+        a[i], b[i] = combined(context.fields, a[i], b[i])
+    a.shared, b.shared = combined(context.shared_fields, a.shared, b.shared)

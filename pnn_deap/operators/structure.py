@@ -1,0 +1,35 @@
+"""Mutations that add or remove a node, within the genotype's limits."""
+
+from random import Random
+
+from pnn_deap.genotypes.base import Genotype
+from pnn_deap.genotypes.individual import Individual
+from pnn_deap.settings import Rate
+
+
+def delete_worst(
+    individual: Individual, *, rate: Rate = 0.1, rng: Random, context: Genotype
+) -> tuple[Individual]:
+    """Remove the node with the largest error (the paper's section 3.4)."""
+    if rng.random() < rate and len(individual) > context.min_nodes:
+        errors = context.node_errors(individual)
+        del individual[errors.index(max(errors))]
+    return (individual,)
+
+
+def delete_random(
+    individual: Individual, *, rate: Rate = 0.1, rng: Random, context: Genotype
+) -> tuple[Individual]:
+    """Remove any one node."""
+    if rng.random() < rate and len(individual) > context.min_nodes:
+        del individual[rng.randrange(len(individual))]
+    return (individual,)
+
+
+def add_random(
+    individual: Individual, *, rate: Rate = 0.1, rng: Random, context: Genotype
+) -> tuple[Individual]:
+    """Append a new random node."""
+    if rng.random() < rate and len(individual) < context.max_nodes:
+        individual.append(context.random_node(rng))
+    return (individual,)

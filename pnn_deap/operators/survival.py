@@ -1,0 +1,56 @@
+"""Who forms the next generation. Each returns exactly `k` of the parents and offspring."""
+
+from collections import Counter
+from random import Random
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from pnn_deap.genotypes.base import Genotype
+from pnn_deap.operators.ranking import merit, ranked
+from pnn_deap.settings import Count
+
+
+def elitism(
+    parents: list[Any], offspring: list[Any], k: int, *, elites: Annotated[int, Meta(ge=0)] = 1
+) -> list[Any]:
+    """The offspring replace the parents, but the best parents go on unchanged."""
+    kept = ranked(parents)[: min(k, max(elites, k - len(offspring)))]
+    return offspring[: k - len(kept)] + kept
+
+
+def plus(parents: list[Any], offspring: list[Any], k: int) -> list[Any]:
+    """The best of parents and offspring together: the (μ + λ) strategy."""
+    return ranked(offspring + parents)[:k]
+
+
+def comma(parents: list[Any], offspring: list[Any], k: int) -> list[Any]:
+    """The best of the offspring alone: the (μ, λ) strategy. Parents fill any shortfall."""
+    return (ranked(offspring) + ranked(parents))[:k]
+
+
+def round_robin(
+    parents: list[Any], offspring: list[Any], k: int, *, opponents: Count = 10, rng: Random
+) -> list[Any]:
+    """Those who beat the most random opponents, as in evolutionary programming (Fogel, 1995)."""
+    everyone = ranked(offspring + parents)
+    merits = [merit(individual) for individual in everyone]
+    wins = [sum(own >= other for other in rng.choices(merits, k=opponents)) for own in merits]
+    return [everyone[i] for i in sorted(range(len(wins)), key=lambda i: -wins[i])[:k]]
+
+
+def best_per_size(
+    parents: list[Any], offspring: list[Any], k: int, *, context: Genotype
+) -> list[Any]:
+    """The best of each size, then the second best of each, and so on.
+
+    A small network is the start of other large ones, so a large one must not crowd it out.
+    """
+    seen: Counter[int] = Counter()
+    places = []
+    everyone = ranked(offspring + parents)
+    for individual in everyone:
+        size = context.size(individual)
+        places.append(seen[size])
+        seen[size] += 1
+    return [everyone[i] for i in sorted(range(len(places)), key=places.__getitem__)[:k]]

@@ -1,0 +1,1 @@
+"""Figures. Each function takes an `ax` and returns it."""

@@ -1,0 +1,31 @@
+"""Axes to draw on, and files to draw into, without choosing a back end for the user."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from pnn_deap.storage import PathLike
+
+
+def axes(ax: Any = None, **options: Any) -> Any:
+    """Return `ax`, or new pyplot axes if it is None."""
+    if ax is not None:
+        return ax
+    import matplotlib.pyplot as plt
+
+    return plt.subplots(subplot_kw=options, layout="constrained")[1]
+
+
+@contextmanager
+def png(path: PathLike, width: float = 6.4, height: float = 4.2) -> Iterator[Any]:
+    """Yield a figure, sized in inches, that is saved on leaving. pyplot is not involved."""
+    from matplotlib.figure import Figure
+
+    figure = Figure((width, height), dpi=110, layout="constrained")
+    yield figure
+    figure.savefig(path)
+
+
+def literal(text: Any) -> str:
+    """Return a user's text so that matplotlib does not read it as mathematics."""
+    return str(text).replace("$", r"\$")

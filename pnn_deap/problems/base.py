@@ -1,0 +1,29 @@
+"""What every problem offers a genotype."""
+
+from abc import ABC, abstractmethod
+
+from pnn_deap.networks.base import Network
+from pnn_deap.networks.scaling import Scaling
+
+
+class Problem(ABC):
+    n_inputs: int
+    n_outputs: int  # of the network: two classes need only one
+    error_name: str
+    feedback: bool = False  # whether a network for it may have memory
+    target: float | None = None  # an error that counts as solved, for every preset
+    paper_target: float | None = None  # the stop of the source's own experiment
+
+    @property
+    @abstractmethod
+    def scaling(self) -> Scaling:
+        """The scaling that suits gradient training: standardised, with wild inputs clipped."""
+
+    @property
+    def paper_scaling(self) -> Scaling:
+        """The paper's geometry: inputs span [-1, 1], and outputs keep their zero."""
+        return self.scaling
+
+    @abstractmethod
+    def error(self, network: Network) -> float:
+        """Return the unpenalised error over everything that was given. Lower is better."""

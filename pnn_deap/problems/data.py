@@ -1,0 +1,226 @@
+"""Problems given as rows of data."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from pnn_deap.checks import Floats, Integers, finite_array, finite_matrix, whole_number
+from pnn_deap.errors import InputError
+from pnn_deap.limits import MAX_INPUTS, MAX_OUTPUTS
+from pnn_deap.networks.base import Network
+from pnn_deap.networks.losses import Samples, log_probabilities
+from pnn_deap.networks.scaling import Scaling
+from pnn_deap.problems.base import Problem
+from pnn_deap.problems.distinct import distinct_rows
+from pnn_deap.problems.spread import centre_and_scale, ordinary_range
+
+_EXTRAPOLATION = 0.5  # predictions level off this share of the training range beyond it
+
+
+class DataProblem(Problem):
+    """X is (rows, inputs) and Y is (rows, outputs). Rows of weight zero are left out."""
+
+    classify = False
+    starts: Integers | None = None
+
+    def __init__(self, X: Any, Y: Floats, sample_weight: Any, **meaning: Any) -> None:
+        self._meaning = {"input_names": _names(X), **meaning}
+        self.X, self.Y = finite_matrix("X", X), Y
+        if len(self.X) != len(Y):
+            raise InputError(f"X has {len(self.X)} rows and y has {len(Y)}; they must match")
+        self.n_inputs = whole_number("the number of inputs", self.X.shape[1], 1, MAX_INPUTS)
+        self.n_outputs = whole_number("the number of outputs", Y.shape[1], 1, MAX_OUTPUTS)
+        self.weights = _checked_weights(sample_weight, len(Y))
+        if not self.weights.all():
+            kept = self.weights > 0
+            self.X, self.Y, self.weights = self.X[kept], Y[kept], self.weights[kept]
+
+    @abstractmethod
+    def error_of(self, outputs: Floats) -> float:
+        """Return the error of (rows, outputs) as `Network.forward` gives them."""
+
+    def outputs(self, network: Network) -> Floats:
+        return network.forward(self.X)
+
+    def error(self, network: Network) -> float:
+        return self.error_of(self.outputs(network))
+
+    def residuals(self, network: Network) -> Floats:
+        """Return target - prediction as (rows, outputs); for classes, in probabilities."""
+        outputs = self.outputs(network)
+        if self.classify:
+            outputs = np.exp(log_probabilities(outputs))[:, -self.n_outputs :]
+        return self.Y - outputs
+
+    @cached_property
+    def scaling(self) -> Scaling:
+        inputs = []
+        for column in map(np.ascontiguousarray, self.X.T):
+            low, high = ordinary_range(column, self.weights)
+            limits = low - _EXTRAPOLATION * (high - low), high + _EXTRAPOLATION * (high - low)
+            moments = centre_and_scale(np.clip(column, *limits), self.weights)
+            inputs.append((low, high, *limits, *moments))
+        columns = np.array(inputs).T.copy()
+        outputs = [
+            (0.0, 1.0) if self.classify else centre_and_scale(y, self.weights) for y in self.Y.T
+        ]
+        output_offset, output_scale = np.array(outputs).T.copy()
+        return Scaling(
+            input_range=columns[:2],
+            input_limits=columns[2:4],
+            input_offset=columns[4],
+            input_scale=columns[5],
+            output_offset=output_offset,
+            output_scale=output_scale,
+            **self._meaning,
+        )
+
+    @cached_property
+    def paper_scaling(self) -> Scaling:
+        low, high = np.array([(column.min(), column.max()) for column in self.X.T]).T
+        magnitude = np.abs(self.Y).max(axis=0)
+        near_one = (magnitude == 0) | ((magnitude > 0.25) & (magnitude < 2))
+        return Scaling(
+            input_range=np.array([low, high]),
+            input_offset=low / 2 + high / 2,
+            input_scale=np.where(high > low, high / 2 - low / 2, np.maximum(1.0, abs(low))),
+            output_offset=np.zeros(self.n_outputs),
+            output_scale=np.where(near_one, 1.0, magnitude),
+            **self._meaning,
+        )
+
+    def scaled(self, scaling: Scaling) -> Samples:
+        """Return the rows in their given order, as a network with this scaling sees them."""
+        return Samples(
+            np.ascontiguousarray(scaling.scale_inputs(self.X).T),
+            np.ascontiguousarray(((self.Y - scaling.output_offset) / scaling.output_scale).T),
+            self.weights,
+            self.classify,
+            self.starts,
+        )
+
+    @cached_property
+    def samples(self) -> Samples:
+        """What trainers fit, under `scaling`: distinct rows in a shuffled order, or sequences."""
+        samples = self.scaled(self.scaling)
+        if self.starts is not None:
+            return replace(samples, weights=self.weights / self.weights.mean())
+        return distinct_rows(samples)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "samples"}
+
+
+class Regression(DataProblem):
+    """Predict y, of shape (rows,) or (rows, outputs), from X. The error is the RMSE."""
+
+    error_name = "RMSE"
+
+    def __init__(self, X: Any, y: Any, *, sample_weight: Any = None) -> None:
+        Y = finite_matrix("y", y)
+        super().__init__(X, Y, sample_weight, output_names=_names(y), flat_output=np.ndim(y) == 1)
+
+    def error_of(self, outputs: Floats) -> float:
+        errors = np.abs(outputs - self.Y)
+        worst = float(errors.max())
+        if not 0 < worst < math.inf:
+            return worst
+        errors /= worst  # squares of the raw errors could overflow
+        total = np.einsum("nk,nk,n->", errors, errors, self.weights)
+        return worst * math.sqrt(total / (self.weights.sum() * self.n_outputs))
+
+
+class Classification(DataProblem):
+    """Predict one of two or more labels from X. The error is the log loss."""
+
+    error_name = "log loss"
+    classify = True
+
+    def __init__(self, X: Any, labels: Any, *, sample_weight: Any = None) -> None:
+        self.classes, codes = _classes(labels)
+        one_hot = codes[:, None] == np.arange(len(self.classes))
+        Y = (one_hot[:, 1:] if len(self.classes) == 2 else one_hot).astype(np.float64)
+        super().__init__(X, Y, sample_weight, classes=self.classes)
+        self.codes = (self.Y[:, 0] if self.n_outputs == 1 else self.Y.argmax(axis=1)).astype(int)
+
+    def error_of(self, outputs: Floats) -> float:
+        right = log_probabilities(outputs)[np.arange(len(outputs)), self.codes]
+        return -float(np.average(right, weights=self.weights))
+
+
+class Sequences(Regression):
+    """Lists of arrays, one row a time step. Each sequence starts from a zero state."""
+
+    feedback = True
+
+    def __init__(self, inputs: Iterable[Any], targets: Iterable[Any]) -> None:
+        inputs, targets = list(inputs), list(targets)
+        if not inputs or len(inputs) != len(targets):
+            raise InputError(
+                f"got {len(inputs)} input sequences and {len(targets)} target sequences; "
+                "pass two lists of the same length, with at least one array in each"
+            )
+        xs = [finite_matrix(f"input sequence {i}", x) for i, x in enumerate(inputs)]
+        ys = [finite_matrix(f"target sequence {i}", y) for i, y in enumerate(targets)]
+        for i, (x, y) in enumerate(zip(xs, ys)):
+            if len(x) != len(y) or x.shape[1] != xs[0].shape[1] or y.shape[1] != ys[0].shape[1]:
+                raise InputError(
+                    f"sequence {i} has inputs {x.shape} and targets {y.shape}; each needs equally "
+                    f"many rows, with {xs[0].shape[1]} inputs and {ys[0].shape[1]} targets"
+                )
+        Y = np.vstack(ys)
+        super().__init__(np.vstack(xs), Y[:, 0] if np.ndim(targets[0]) == 1 else Y)
+        self._meaning |= {"input_names": _names(inputs[0]), "output_names": _names(targets[0])}
+        self._bounds = np.cumsum([0, *map(len, xs)], dtype=np.int64)
+        self.starts = self._bounds[:-1]
+
+    def outputs(self, network: Network) -> Floats:
+        return np.vstack([network.forward(self.X[a:b]) for a, b in pairwise(self._bounds)])
+
+
+def _names(table: Any) -> tuple[str, ...] | None:
+    names = tuple(table.columns) if hasattr(table, "columns") else (getattr(table, "name", None),)
+    usable = all(isinstance(name, str) for name in names) and len(set(names)) == len(names)
+    return tuple(map(str, names)) if usable else None
+
+
+def _checked_weights(sample_weight: Any, rows: int) -> Floats:
+    if sample_weight is None:
+        return np.ones(rows)
+    weights = finite_array("sample_weight", sample_weight)
+    if weights.shape != (rows,):
+        raise InputError(
+            f"sample_weight has shape {weights.shape}; pass one for each of {rows} rows"
+        )
+    if (weights < 0).any() or not weights.any():
+        raise InputError("sample_weight must not be negative, and must not be all zero")
+    return weights.copy()
+
+
+def _classes(labels: Any) -> tuple[tuple[Any, ...], Integers]:
+    labels = np.asarray(labels)
+    if labels.ndim == 2 and labels.shape[1] == 1:
+        labels = labels[:, 0]
+    if labels.ndim != 1 or labels.size == 0:
+        raise InputError(f"labels has shape {labels.shape}; pass one label for each row")
+    try:
+        unique, codes = np.unique(labels, return_inverse=True)
+    except TypeError:
+        raise InputError("labels are of mixed types, or some are missing") from None
+    classes = tuple(c.item() if isinstance(c, np.generic) else c for c in unique)
+    for label in classes:
+        if not (
+            isinstance(label, int | str) or (isinstance(label, float) and math.isfinite(label))
+        ):
+            raise InputError(f"labels holds {label!r}; a label is a finite number or a string")
+    if len(classes) == 1:
+        raise InputError(f"labels holds only one class, {classes[0]!r}; at least two are needed")
+    if len(classes) > MAX_OUTPUTS:
+        raise InputError(f"{len(classes):,} classes is over the limit of {MAX_OUTPUTS:,}")
+    return classes, codes
