@@ -59,7 +59,7 @@ class _Number(_Column, frozen=True, tag="number"):
         values, _, unit = tables.to_numbers(column, decimal=self.decimal)
         missing = np.isnan(values)
         # A spreadsheet holds 12% as 0.12, so a bare number cannot stand in for a percentage.
-        clash = unit != self.unit and (unit and self.unit or "%" in (unit, self.unit))
+        clash = unit != self.unit and ((unit and self.unit) or "%" in (unit, self.unit))
         if clash and not missing.all():
             raise InputError(
                 f"{tables.locate(column, int(missing.argmin()))}: the unit is {unit or 'none'}, "
@@ -282,7 +282,7 @@ def read_target(frame: pd.DataFrame, target: str | int, task: Task | None = None
     name, kind, rows = str(column.name), tables.column_kind(column), _has_target(column)
     if kind == "date" and task != "classification":
         raise InputError(f"the target {name!r} holds dates; choose a column of numbers or labels")
-    if task == "regression" or task is None and kind == "number":
+    if task == "regression" or (task is None and kind == "number"):
         values = tables.to_numbers(column).values[rows]
         n_distinct = len(pd.unique(values))
         if n_distinct == 1:
@@ -407,7 +407,7 @@ def _learn_text(column: pd.Series, keep: bool) -> _Text | _Unused:
     common = sorted(frequent, key=lambda i: (-counts[i], _level_key(spellings[i])))[:MAX_LEVELS]
     filled = counts[[bool(text) for text in spellings]]
     unique = len(filled) > max(10, filled.sum() / 2) and filled.max() < filled.sum() / 10
-    if not common or unique and not keep:
+    if not common or (unique and not keep):
         return _Unused(name, "identifiers or free text: values seldom repeat")
     pooled = len(common) < len(counts)
     unseen = np.eye(len(common) + 1)[-1] if pooled else counts[common] / len(codes)

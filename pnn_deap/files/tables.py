@@ -41,6 +41,7 @@ Decimal = Literal[".", ","]
 Kind = Literal["number", "date", "text", "empty"]
 
 _HEAD_ROWS = 300  # the header and each column's style are looked for in these
+_HEAD_CELLS = 30_000  # ... or in fewer, if they are wide
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 # With more candidates, a few accents in a table of digits are taken for Chinese or Cyrillic.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
@@ -219,7 +220,7 @@ def _name_key(name: Any) -> str:
 
 def _clean(cell: Any) -> Any:
     """Return a real number as a float, and anything else as tidy text."""
-    if isinstance(cell, Real) and not isinstance(cell, bool):
+    if not isinstance(cell, str | bool) and isinstance(cell, Real):
         return float(cell)
     text = str(cell)
     if not (text.isascii() and text.isprintable()):
@@ -274,7 +275,11 @@ def column_kind(column: pd.Series) -> Kind:
         return "empty"
     if column.dtype.kind in "fiu":
         return "number"
-    return "date" if column.dtype.kind == "M" else _kind_of(_Cells(column))
+    return "date" if _holds_datetimes(column) else _kind_of(_Cells(column))
+
+
+def _holds_datetimes(column: pd.Series) -> bool:
+    return pd.api.types.infer_dtype(column) in ("datetime", "datetime64")
 
 
 def _kind_of(cells: _Cells) -> Kind:
@@ -293,7 +298,7 @@ def _kind_of(cells: _Cells) -> Kind:
     # "12 kg" and "3.5kg" are amounts, but "1A" and "2nd" are labels.
     labels = all(re.fullmatch(r"\d+\w+", str(cell)) for cell in compress(cells.distinct, lettered))
     n_units = len(set(numbers.units) - {""})
-    amounts = n_units == 1 and not labels or n_units <= 3 and numbers.valid.sum() > 20
+    amounts = (n_units == 1 and not labels) or (n_units <= 3 and numbers.valid.sum() > 20)
     return "number" if amounts and cells.mostly(numbers.valid) else "text"
 
 
@@ -321,6 +326,7 @@ _DIGITS = {
 _PLAIN = {
     mark: re.compile(rf"[-+]?(?:\d+(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?") for mark in ".,"
 }
+_POINT_ONLY = re.compile(r"-?(?:\d+\.(?:\d\d?|\d{4,})|0\.\d{3})")  # the common case, met early
 _CLOCK = re.compile(r"(\d{1,2}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))? ?(?:([AaPp])\.?[Mm]\.?)?")
 _SIGNS = str.maketrans("\u2212\u2013\u2019", "--'")
 _NOT_A_NUMBER = (math.nan, math.nan, "")
@@ -330,6 +336,8 @@ def _parse_number(cell: Any) -> tuple[float, float, str]:
     """Return a cell's value with a decimal point, its value with a decimal comma, and its unit."""
     if isinstance(cell, float):
         return cell, cell, ""
+    if _POINT_ONLY.fullmatch(cell):
+        return float(cell), math.nan, ""
     text = cell if cell.isascii() else unicodedata.normalize("NFKC", cell).translate(_SIGNS)
     if len(text) > 60:
         return _NOT_A_NUMBER
@@ -343,7 +351,7 @@ def _parse_number(cell: Any) -> tuple[float, float, str]:
         return _NOT_A_NUMBER
     sign, currency, inner_sign, digits, exponent, minus, unit = match.groups()
     signs = sign + inner_sign + minus
-    if len(signs) > 1 or currency and unit:
+    if len(signs) > 1 or (currency and unit):
         return _NOT_A_NUMBER
     point = comma = math.nan
     digits = digits.replace(" ", "'")
@@ -484,7 +492,7 @@ def _is_regular(days: NDArray[Any], several_a_day: bool) -> bool:
     if len(distinct) < (2 if several_a_day else 3):
         return False
     monthly = (months == distinct).all() and np.ptp(np.diff(months).astype(int)) == 0
-    return bool((np.diff(distinct).astype(int) == 1).all() or monthly and not several_a_day)
+    return bool((np.diff(distinct).astype(int) == 1).all() or (monthly and not several_a_day))
 
 
 def _read_times(cells: _Cells, day_first: bool | None) -> tuple[Times, bool]:
@@ -541,6 +549,11 @@ def to_times(column: pd.Series | pd.Index, *, day_first: bool | None = None) -> 
         index = pd.DatetimeIndex(column).rename(None).as_unit("us")
         utc = None if index.tz is None else index.tz_convert("UTC")
         return Times(index.tz_localize(None), utc, style.day_first)
+    if _holds_datetimes(column):  # each with its own offset
+        offsets = pd.to_timedelta([None if pd.isna(t) else t.utcoffset() for t in column])
+        if (offsets.notna() == column.notna()).all():
+            utc = pd.DatetimeIndex(pd.to_datetime(column.to_numpy(), utc=True)).as_unit("us")
+            return Times((utc.tz_localize(None) + offsets).as_unit("us"), utc, style.day_first)
     # As text, equal instants with different offsets stay apart.
     cells = _Cells(column.astype("str"))
     return _read_times(cells, style.day_first if day_first is None else day_first)[0]
@@ -640,7 +653,7 @@ def _find_header(
     full = [
         i
         for i in used
-        if len(_filled(rows[i])) > n_filled / 2 or rows[i][0] == "" and rows[i][-1] != ""
+        if len(_filled(rows[i])) > n_filled / 2 or (rows[i][0] == "" and rows[i][-1] != "")
     ] or used
     if not valued:
         top, below = rows[full[0]], rows[full[0] + 1 :]
@@ -656,7 +669,7 @@ def _find_header(
         if i != full[0] or len(values) < 2 or not all(_spell(c).isdecimal() for c in values):
             return False
         steps = {float(b) - float(a) for a, b in pairwise(values)}
-        if n_words or steps == {1} and 1900 <= float(values[0]) <= 2100:
+        if n_words or (steps == {1} and 1900 <= float(values[0]) <= 2100):
             return min(steps) > 0
         below = [row[j] for row in rows[i + 1 : i + 6] for j in valued if row[j] != ""]
         fractions = not all(_spell(cell).isdecimal() for cell in below)
@@ -725,10 +738,9 @@ def _drop_footer(cells: pd.DataFrame, layout: _Layout, source: _Source) -> pd.Da
         prose = misplaced and len(row) > 1 and not re.match(r"\W?\d", row[first])
         footnote = not any(map(_is_value, row)) and (
             prose
-            or _is_word(row[first])
-            and (remark or apart and len(_filled(row)) == 1 < len(row))
+            or (_is_word(row[first]) and (remark or (apart and len(_filled(row)) == 1 < len(row))))
         )
-        if not (footnote or misplaced and _SUMMARY.fullmatch(row[first])):
+        if not (footnote or (misplaced and _SUMMARY.fullmatch(row[first]))):
             break
         end -= 1
         notes.append(_left_out(cells.index[end], row))
@@ -843,7 +855,7 @@ def _has_only_points(columns: Iterable[_NumberCells], separator: str) -> bool:
             has_comma = any("," in str(cell) for cell in numbers.cells.distinct)
             # 987 beside 1.234 looks like grouped thousands, and semicolons go with decimal commas.
             mixed = (numbers.valid & ~numbers.ambiguous).any()
-            if has_comma or separator == ";" or mixed and separator != ",":
+            if has_comma or separator == ";" or (mixed and separator != ","):
                 return False
     return True
 
@@ -903,6 +915,8 @@ def _read_text(
     for row in islice(reader, _HEAD_ROWS):
         head.append(row)
         lines.append(reader.line_num + 1)
+        if len(head) >= 40 and len(head) * len(row) > _HEAD_CELLS:
+            break
     layout = _find_layout(head, lines[:-1], header)
     layout.separator = separator
     _check_widths(head[layout.start :], lines[layout.start :], layout)
