@@ -157,6 +157,10 @@ class Genotype(ABC):
         ]
         return [-math.inf if math.isnan(loss) else -loss for loss in self.fitnesses(rests)]
 
+    def remove_node(self, individual: Individual, index: int) -> None:
+        """Delete a node in place. A genotype may adjust the other genes to make up for it."""
+        del individual[index]
+
     def residuals(self, individual: Individual) -> Floats:
         """Return target - prediction for each of the problem's rows, as (rows, outputs)."""
         if not isinstance(self.problem, DataProblem):

@@ -1,0 +1,86 @@
+"""Mutations that use the data: what they learn is written back into the genes."""
+
+import math
+from random import Random
+from typing import Any
+
+from pnn_deap.genotypes.individual import Individual
+from pnn_deap.operators import needs
+from pnn_deap.settings import Amount, Count, Rate
+
+
+@needs("train")
+def levenberg_marquardt(
+    individual: Individual, *, rate: Rate = 1.0, steps: Count = 10, rng: Random, context: Any
+) -> tuple[Individual]:
+    """Train all the weights by Levenberg–Marquardt steps."""
+    if rng.random() < rate:
+        context.train(individual, round(steps))
+    return (individual,)
+
+
+@needs("solve_outputs")
+def linear_solve(
+    individual: Individual, *, rate: Rate = 1.0, rng: Random, context: Any
+) -> tuple[Individual]:
+    """Refit the output weights alone, by least squares."""
+    if rng.random() < rate:
+        context.solve_outputs(individual)
+    return (individual,)
+
+
+@needs("add_fitted_nodes")
+def grow(
+    individual: Individual, *, rate: Rate = 0.5, share: Amount = 0.5, rng: Random, context: Any
+) -> tuple[Individual]:
+    """Add nodes where the residual is large: from one up to `share` of the present number."""
+    room = context.max_nodes - len(individual)
+    if rng.random() < rate and room > 0:
+        most = max(1, math.ceil(share * len(individual)))
+        context.add_fitted_nodes(individual, min(rng.randint(1, most), room), rng)
+    return (individual,)
+
+
+@needs("train")
+def prune(
+    individual: Individual, *, rate: Rate = 0.5, rng: Random, context: Any
+) -> tuple[Individual]:
+    """Remove a node that the network hardly needs, and let the others make up for it."""
+    if rng.random() < rate and len(individual) > context.min_nodes:
+        # Mostly the least needed node, but not always, or every child would be the same.
+        _remove(individual, int(rng.expovariate(1.0)) % len(individual), context)
+    return (individual,)
+
+
+@needs("train")
+def shrink_to_target(
+    individual: Individual, *, steps: Count = 30, tries: Count = 2, context: Any
+) -> tuple[Individual]:
+    """Once a network meets the run's target, prune and retrain it for as long as it still does."""
+    if context.target is None or not context.score(individual).error < context.target:
+        return (individual,)
+    rank = 0
+    while len(individual) > context.min_nodes and rank < min(tries, len(individual)):
+        smaller = individual.__copy__()
+        _remove(smaller, rank, context)
+        if _trains_to_target(smaller, round(steps), context):
+            individual[:], individual.shared, rank = smaller, smaller.shared, 0
+        else:
+            rank += 1
+    return (individual,)
+
+
+def _trains_to_target(individual: Individual, steps: int, context: Any) -> bool:
+    error = math.inf
+    while True:
+        context.train(individual, steps)
+        before, error = error, context.score(individual).error
+        if error < context.target or not error < 0.9 * before:
+            return bool(error < context.target)
+
+
+def _remove(individual: Individual, rank: int, context: Any) -> None:
+    """Remove the node that is `rank` places from the least needed."""
+    errors = context.node_errors(individual)
+    order = sorted(range(len(errors)), key=errors.__getitem__, reverse=True)
+    context.remove_node(individual, order[rank])
