@@ -1,0 +1,96 @@
+"""A graph network's loss and derivatives, for the trainers."""
+
+import numpy as np
+
+from pnn_deap.checks import Floats, expect_shape, whole_number
+from pnn_deap.limits import MAX_TRAINED_PARAMETERS
+from pnn_deap.networks import graph_kernels as kernels
+from pnn_deap.networks.graph import GraphNetwork
+from pnn_deap.networks.losses import Samples
+
+_JACOBIAN_CELLS = 150_000  # held at a time, so that they stay in the processor's cache
+
+
+class GraphTrainable:
+    """The loss of a network's wiring on the samples, as a function of its `weights`.
+
+        trained = levenberg_marquardt(GraphTrainable(network, samples), network.weights, steps=50)
+        network = network.with_weights(trained.parameters)
+
+    With feedback the rows are time steps, in one sequence unless `samples.starts` says otherwise,
+    and derivatives go through time. An instance holds work arrays: use it in one thread.
+    """
+
+    def __init__(self, network: GraphNetwork, samples: Samples) -> None:
+        inputs, outputs, rows = network.scaling.n_inputs, network.scaling.n_outputs, len(samples)
+        expect_shape("the samples' inputs", samples.inputs, (inputs, rows))
+        expect_shape("the samples' targets", samples.targets, (outputs, rows))
+        self.samples, self._tables = samples, network.tables
+        self._fresh = np.zeros(rows * network.has_feedback, bool)
+        if network.has_feedback:
+            self._fresh[0] = True
+            self._fresh[0 if samples.starts is None else samples.starts] = True
+        self._slopes = np.empty((len(network.transfers), rows))
+        self._values = np.empty((1 + inputs + len(self._slopes), rows))
+        self._values[0], self._values[1 : 1 + inputs] = 1.0, samples.inputs
+        self._outputs = self._values[-outputs:]
+        self._at: bytes | None = None
+
+    def values(self, parameters: Floats) -> Floats:
+        """Return every signal, as (signals, rows). The next call overwrites the array."""
+        if self._at != (at := parameters.tobytes()):
+            expect_shape("parameters", parameters, (len(self._tables[1]),))
+            kernels.propagate(*self._tables, parameters, self._fresh, self._values, self._slopes)
+            self._at = at
+        return self._values
+
+    def outputs(self, parameters: Floats) -> Floats:
+        """Return the scaled (outputs, rows). The next call overwrites the array."""
+        self.values(parameters)
+        return self._outputs
+
+    def loss(self, parameters: Floats) -> float:
+        outputs = self.outputs(parameters)
+        # Linear feedback can run away.
+        return self.samples.loss(outputs) if np.abs(outputs).max() < 1e100 else np.inf
+
+    def gradient(self, parameters: Floats) -> Floats:
+        return self._gradient(parameters, self.samples.expected(self.outputs(parameters)))
+
+    def _gradient(self, parameters: Floats, expected: Floats) -> Floats:
+        deltas, gradient = np.zeros(self._slopes.shape), np.zeros(len(parameters))
+        deltas[-len(expected) :] = (expected - self.samples.targets) * self.samples.weights
+        kernels.backpropagate(
+            *self._tables, parameters, self._fresh, self._values, self._slopes, deltas, gradient
+        )
+        return gradient
+
+    def normal_equations(self, parameters: Floats) -> tuple[Floats, Floats]:
+        count, samples = len(parameters), self.samples
+        if count > MAX_TRAINED_PARAMETERS:
+            whole_number("the number of weights to train", count, 0, MAX_TRAINED_PARAMETERS)
+        expected = samples.expected(self.outputs(parameters))
+        outputs, rows = expected.shape
+        softmax = samples.classify and outputs > 1
+        spread = samples.weights[None]
+        if samples.classify:
+            spread = spread * (expected if softmax else expected * (1 - expected))
+        spread = np.sqrt(spread)
+        width = min(rows, max(_JACOBIAN_CELLS // max(count, 1), 256) // outputs + 1)
+        state = self._values, self._slopes
+        if len(self._fresh):
+            kernel, state = kernels.differentiate_in_time, (self._fresh, *state)
+            scratch = np.empty((2, len(self._slopes), count))
+        else:
+            kernel, scratch = kernels.differentiate, np.empty((len(self._slopes), width))
+        curvature = np.zeros((count, count))
+        for first in range(0, rows, width):
+            part = slice(first, first + width)
+            jacobian = np.empty((count, outputs, min(width, rows - first)))
+            kernel(first, *self._tables, parameters, *state, scratch, jacobian)
+            if softmax:
+                jacobian -= np.einsum("pkn,kn->pn", jacobian, expected[:, part])[:, None]
+            jacobian *= spread[:, part]
+            flat = jacobian.reshape(count, outputs * jacobian.shape[2])
+            curvature += flat @ flat.T
+        return self._gradient(parameters, expected), curvature
