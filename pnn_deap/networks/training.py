@@ -34,21 +34,26 @@ def levenberg_marquardt(
     *,
     steps: int,
     decay: Floats | float = 0.0,
+    centre: Floats | float = 0.0,
     damping: float = 1e-2,
     tolerance: float = 1e-6,
 ) -> Trained:
-    """Minimise loss + ½ Σ decay·parameter² by damped Gauss–Newton steps.
+    """Minimise loss + ½ Σ decay·(parameter - centre)² by damped Gauss–Newton steps.
 
     `damping` is relative to the mean curvature, and follows Nielsen's (1999) gain-ratio rule.
     Training ends early once a step gains less than `tolerance` of what is minimised.
     """
-    decay = np.broadcast_to(decay, parameters.shape)
+
+    def penalty(point: Floats) -> float:
+        offset = point - centre
+        return 0.5 * float(offset @ (decay * offset))
+
     with one_blas_thread:
         loss = model.loss(parameters)
-        cost = loss + 0.5 * float(parameters @ (decay * parameters))
+        cost = loss + penalty(parameters)
         for _ in range(steps if parameters.size else 0):
             gradient, curvature = model.normal_equations(parameters)
-            gradient = gradient + decay * parameters
+            gradient = gradient + decay * (parameters - centre)
             diagonal = curvature.diagonal()
             # Between Levenberg's identity and Marquardt's diagonal: a saturated node has no
             # curvature of its own, and would be thrown far away by the latter alone.
@@ -59,7 +64,7 @@ def levenberg_marquardt(
                 if step is not None:
                     trial = parameters - step
                     trial_loss = model.loss(trial)
-                    gain = cost - trial_loss - 0.5 * float(trial @ (decay * trial))
+                    gain = cost - trial_loss - penalty(trial)
                     if gain > 0:
                         break
                 damping *= growth

@@ -29,8 +29,11 @@ class DataProblem(Problem):
     classify = False
     starts: Integers | None = None
 
-    def __init__(self, X: Any, Y: Floats, sample_weight: Any, **meaning: Any) -> None:
-        self._meaning = {"input_names": _names(X), **meaning}
+    def __init__(
+        self, X: Any, Y: Floats, *, sample_weight: Any, input_names: Any, **meaning: Any
+    ) -> None:
+        names = _names(X) if input_names is None else tuple(map(str, input_names))
+        self._meaning = {"input_names": names, **meaning}
         self.X, self.Y = finite_matrix("X", X), Y
         if len(self.X) != len(Y):
             raise InputError(f"X has {len(self.X)} rows and y has {len(Y)}; they must match")
@@ -122,9 +125,18 @@ class Regression(DataProblem):
 
     error_name = "RMSE"
 
-    def __init__(self, X: Any, y: Any, *, sample_weight: Any = None) -> None:
+    def __init__(
+        self, X: Any, y: Any, *, sample_weight: Any = None, input_names: Any = None
+    ) -> None:
         Y = finite_matrix("y", y)
-        super().__init__(X, Y, sample_weight, output_names=_names(y), flat_output=np.ndim(y) == 1)
+        super().__init__(
+            X,
+            Y,
+            sample_weight=sample_weight,
+            input_names=input_names,
+            output_names=_names(y),
+            flat_output=np.ndim(y) == 1,
+        )
 
     def error_of(self, outputs: Floats) -> float:
         errors = np.abs(outputs - self.Y)
@@ -142,11 +154,15 @@ class Classification(DataProblem):
     error_name = "log loss"
     classify = True
 
-    def __init__(self, X: Any, labels: Any, *, sample_weight: Any = None) -> None:
+    def __init__(
+        self, X: Any, labels: Any, *, sample_weight: Any = None, input_names: Any = None
+    ) -> None:
         self.classes, codes = _classes(labels)
         one_hot = codes[:, None] == np.arange(len(self.classes))
         Y = (one_hot[:, 1:] if len(self.classes) == 2 else one_hot).astype(np.float64)
-        super().__init__(X, Y, sample_weight, classes=self.classes)
+        super().__init__(
+            X, Y, sample_weight=sample_weight, input_names=input_names, classes=self.classes
+        )
         self.codes = (self.Y[:, 0] if self.n_outputs == 1 else self.Y.argmax(axis=1)).astype(int)
 
     def error_of(self, outputs: Floats) -> float:
