@@ -1,0 +1,42 @@
+"""What the commands that read a table (fit, predict, forecast) have in common."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_OPTIONS = ("sheet", "header", "separator", "encoding", "decimal", "day_first")
+
+
+def add_table_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the positional `table`, and the options of `read_table`."""
+    parser.add_argument("table", type=Path, metavar="TABLE", help="a CSV, TSV or Excel file")
+    group = parser.add_argument_group("reading the table (each is found unless it is given)")
+    group.add_argument("--sheet", help="a workbook's sheet, by name or number")
+    group.add_argument("--header", type=int, metavar="LINE", help="the names' line; 0 for none")
+    group.add_argument("--separator", metavar="CHARACTER", help=r"such as ';' or '\t'")
+    group.add_argument("--encoding", metavar="NAME", help="of the text, such as cp1251")
+    group.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="'.' or ','")
+    order = group.add_mutually_exclusive_group()
+    for option, value, day in (
+        ("--day-first", True, "1 February"),
+        ("--month-first", False, "2 January"),
+    ):
+        order.add_argument(
+            option, dest="day_first", action="store_const", const=value, help=f"01/02/2024 is {day}"
+        )
+
+
+def read(args: argparse.Namespace) -> "pd.DataFrame":
+    """Return the table, and say on standard error what was left out of it."""
+    from pnn_deap.files.tables import read_table, table_notes
+
+    if hasattr(sys.stdout, "reconfigure"):  # the table's own words are about to be printed
+        sys.stdout.reconfigure(errors="backslashreplace")
+    frame = read_table(args.table, **{name: getattr(args, name) for name in _OPTIONS})
+    for note in table_notes(frame):
+        print(f"{args.table.name}: {note}", file=sys.stderr)
+    return frame
