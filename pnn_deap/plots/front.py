@@ -1,0 +1,33 @@
+"""Error against size."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from pnn_deap.plots.figures import axes, literal
+from pnn_deap.plots.scales import count_ticks, error_scale
+
+
+def plot_front(
+    networks: Sequence[Any],
+    errors: Sequence[float],
+    ax: Any = None,
+    *,
+    chosen: Any = None,
+    error_name: str = "error",
+    label: str = "best of each size",
+) -> Any:
+    """Draw each network's error over its hidden nodes, and ring the size of the `chosen` one."""
+    ax = axes(ax)
+    sizes, values = np.array([each.n_hidden for each in networks]), np.array(errors, float)
+    ax.plot(sizes, values, marker="o", label=literal(label))
+    if chosen is not None:
+        at = sizes == chosen.n_hidden
+        ring = {"markersize": 14, "markerfacecolor": "none", "markeredgewidth": 2}
+        ax.plot(sizes[at], values[at], "o", color="C3", label="chosen", **ring)
+    error_scale(ax, values)
+    count_ticks(ax.xaxis)
+    ax.set(xlabel="hidden nodes", ylabel=literal(error_name))
+    ax.legend(frameon=False)
+    return ax
