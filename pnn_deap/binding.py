@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from random import Random
+from types import FunctionType
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 import msgspec
@@ -98,7 +99,20 @@ class Operator:
             name: value.at(progress) if isinstance(value, Linear) else value
             for name, value in self.keywords.items()
         }
-        return partial(self.function, **keywords)
+        return _with_keywords(self.function, keywords)
+
+
+def _with_keywords(function: Any, keywords: dict[str, Any]) -> Callable[..., Any]:
+    """Like `partial`. A plain function is copied with new defaults, which halves a call's cost."""
+    if type(function) is FunctionType:
+        code = function.__code__
+        if keywords.keys() <= set(code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount]):
+            copy = FunctionType(
+                code, function.__globals__, None, function.__defaults__, function.__closure__
+            )
+            copy.__kwdefaults__ = (function.__kwdefaults__ or {}) | keywords
+            return copy
+    return partial(function, **keywords)
 
 
 class Steps:
@@ -116,11 +130,15 @@ class Steps:
         self._calls: list[Callable[..., Any]] = []
 
     def __call__(self, *arguments: Any, **overrides: Any) -> Any:
+        for call in self.calls():
+            arguments = call(*arguments, **overrides)
+        return arguments
+
+    def calls(self) -> list[Callable[..., Any]]:
+        """Return the operators as functions of individuals alone."""
         if self._progress != self.context.progress:
             self._prepare()
-        for call in self._calls:
-            arguments = call(*arguments, **overrides) if overrides else call(*arguments)
-        return arguments
+        return self._calls
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Steps, (self.kind, self.operators, self.context)

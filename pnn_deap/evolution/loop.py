@@ -1,7 +1,11 @@
 """One generation: select, vary, evaluate, survive, all through the toolbox's aliases."""
 
 import math
+from functools import partial
+from itertools import chain
+from typing import Any
 
+from pnn_deap.binding import Steps
 from pnn_deap.genotypes.individual import Individual
 from pnn_deap.toolbox import Toolbox
 
@@ -18,11 +22,12 @@ def next_generation(toolbox: Toolbox, population: Population) -> tuple[Populatio
     """Return the survivors, and the children that were new and so had to be evaluated."""
     count = max(1, round(toolbox.preset.offspring * len(population)))
     parents = toolbox.select(population, count)
-    children = list(map(toolbox.clone, parents))
-    mate, mutate = toolbox.mate, toolbox.mutate
-    for i in range(1, count, 2):
-        children[i - 1], children[i] = mate(children[i - 1], children[i])
-    children = [mutate(child)[0] for child in children]
+    children = list(map(_unwrapped(toolbox.clone), parents))
+    for mate in _operators(toolbox.mate):
+        pairs = list(chain.from_iterable(map(mate, children[::2], children[1::2])))
+        children[: len(pairs)] = pairs
+    for mutate in _operators(toolbox.mutate):
+        children = [mutate(child)[0] for child in children]
     changed = [
         child
         for child, parent in zip(children, parents)
@@ -32,6 +37,17 @@ def next_generation(toolbox: Toolbox, population: Population) -> tuple[Populatio
     ]
     _evaluate(toolbox, changed)
     return toolbox.survive(population, children, len(population)), changed
+
+
+def _unwrapped(alias: Any) -> Any:
+    """Return the function itself where `register` wrapped it without giving it arguments."""
+    return alias.func if type(alias) is partial and not (alias.args or alias.keywords) else alias
+
+
+def _operators(alias: Any) -> list[Any]:
+    """Return an alias as its separate operators: calling those directly saves two calls a child."""
+    function = _unwrapped(alias)
+    return function.calls() if isinstance(function, Steps) else [function]
 
 
 def _evaluate(toolbox: Toolbox, individuals: Population) -> None:

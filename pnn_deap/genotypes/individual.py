@@ -13,7 +13,12 @@ Node = tuple[Gene, ...]
 class Fitness(base.Fitness):
     """One value, minimised."""
 
+    __slots__ = ("wvalues",)
     weights = (-1.0,)
+
+    def __init__(self, values: tuple[float, ...] = ()) -> None:
+        self.wvalues: tuple[float, ...] = ()
+        super().__init__(values)
 
 
 class Individual(list[Node]):
@@ -23,8 +28,7 @@ class Individual(list[Node]):
     mutation. Both count in `==`. Each subclass is also published in `deap.creator`.
     """
 
-    shared: Node = ()
-    strategy: tuple[float, ...] = ()
+    __slots__ = ("__dict__", "fitness", "shared", "strategy")  # slots make a clone quicker
 
     def __init__(
         self, nodes: Iterable[Node] = (), shared: Node = (), strategy: tuple[float, ...] = ()

@@ -1,8 +1,7 @@
 """The projection network's genes as Hwang and Choi lay them out."""
 
-import math
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from pnn_deap.checks import number, unknown
 from pnn_deap.encodings.field import Encoding, Field
 from pnn_deap.genotypes.base import Genotype, Score
-from pnn_deap.genotypes.individual import Individual
+from pnn_deap.genotypes.individual import Individual, Node
 from pnn_deap.networks.node_cache import NodeCache
 from pnn_deap.networks.projection import ProjectionNetwork
 from pnn_deap.networks.projection_kernels import project_all
@@ -122,34 +121,35 @@ class PaperPNN(Genotype):
     def fitnesses(self, individuals: Sequence[Individual]) -> list[float]:
         if not self._cached or not individuals:
             return super().fitnesses(individuals)
-        unit, shares = self._output_shares
-        errors = unit * np.sqrt((self._cache.mean_squares(individuals) * shares).sum(axis=1))
-        return errors.tolist()
+        errors, unit = self._cache.errors(individuals), self._unit
+        return errors if unit == 1 else [unit * error for error in errors]
 
     def node_errors(self, individual: Individual) -> list[float]:
         if not self._cached:
             return super().node_errors(individual)
-        without, alone = (self._cache.node_mean_squares(individual) * self._output_shares[1]).sum(2)
-        return (alone if self.node_error == "stand_alone" else -without).tolist()
+        return list(self._node_errors(tuple(individual)))
 
     @cached_property
-    def _output_shares(self) -> tuple[float, Any]:
-        scale = self.problem.paper_scaling.output_scale
-        return float(scale.max()), (scale / scale.max()) ** 2 / len(scale)
+    def _node_errors(self) -> Callable[[tuple[Node, ...]], list[float]]:
+        alone = self.node_error == "stand_alone"
+        return lru_cache(1024)(partial(self._cache.node_errors, alone=alone))
+
+    @cached_property
+    def _unit(self) -> float:
+        return float(self.problem.paper_scaling.output_scale.max())
 
     @cached_property
     def _cache(self) -> NodeCache:
         assert isinstance(self.problem, Regression)
-        samples = self.problem.scaled(self.problem.paper_scaling)
-        points = np.empty((self._mu, len(samples)))
-        project_all(samples.inputs, np.ones(self.problem.n_inputs), self.h, points)
-        return NodeCache(points, samples.targets, samples.weights, self._shape, self.max_nodes)
+        scaling = self.problem.paper_scaling
+        rows = self.problem.scaled(scaling)
+        points = np.empty((self._mu, len(rows)))
+        project_all(rows.inputs, np.ones(self.problem.n_inputs), self.h, points)
+        shares = (scaling.output_scale / self._unit) ** 2 / scaling.n_outputs
+        return NodeCache(points, rows.targets, rows.weights, shares, self._shape, self.max_nodes)
 
-    def _shape(self, node: Any) -> tuple[tuple[float, ...], list[float]]:
+    def _shape(self, node: Node) -> tuple[tuple[float, ...], list[float]]:
         values, at = self.values(node), self._mu
-        w, mu = values[:at], values[at]
-        length = math.hypot(*w)
-        if length == 0:
-            w[-1] = length = 1.0
-        factor = mu * self.radius / length
-        return (*[factor * x for x in w], -mu if values[at + 1] >= 0.5 else 0.0), values[at + 2 :]
+        mu = values[at]
+        values[at], values[at + 1] = mu * self.radius, mu if values[at + 1] >= 0.5 else 0.0
+        return tuple(values[: at + 2]), values[at + 2 :]

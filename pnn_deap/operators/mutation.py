@@ -1,9 +1,12 @@
 """Mutations that change genes and keep the number of nodes."""
 
 import math
+from bisect import bisect
 from collections.abc import Callable
+from itertools import accumulate
 from math import log, log1p
 from random import Random
+from typing import Any
 
 from pnn_deap.checks import number, unknown
 from pnn_deap.encodings.field import Field, Gene
@@ -27,6 +30,7 @@ def bit_flip(
 ) -> tuple[Individual]:
     """Flip each bit with probability `rate` times its field's scale (the paper's section 3.2).
 
+    Exactly: 1 - (1 - rate)**scale.
     `scales` overrides the fields' own, by name: {"mu": 2, "w": 0.5}. A choice counts as one bit.
     """
     _scatter(individual, rate, scales, True, _flip, 0.0, rng, context)
@@ -115,41 +119,38 @@ def _scatter(
     rng: Random,
     context: Genotype,
 ) -> None:
-    """Apply `change` at each site (a bit or a gene), with probability `rate` times its scale.
+    """Apply `change` at each site (a bit or a gene), with probability 1 - (1 - rate)**scale.
 
-    The gaps between hits are drawn directly, so the cost follows the hits and not the sites.
+    The sites lie along a line, each as long as its scale. The gaps between hits are drawn
+    directly, so the cost follows the hits and not the sites.
     """
     key = (by_bit, *scales.items()) if scales else by_bit
     layout = context.memo.get(key) or context.memo.setdefault(key, _sites(context, scales, by_bit))
-    sites, width, shared_width, top_scale = layout
-    top = rate * top_scale
-    if top <= 0:
+    if rate <= 0:
         return
-    if top < 1:
-        gap = 1 / log1p(-top)
-    else:
-        top, gap = 1.0, 0.0
-    in_nodes = len(individual) * width
-    end = in_nodes + shared_width
-    at = log(1 - rng.random()) * gap
-    while at < end:
-        site = int(at)
-        row, column = divmod(site, width) if site < in_nodes else (-1, width + site - in_nodes)
-        place, field, bit, scale = sites[column]
-        if rate * scale >= top or rng.random() * top < rate * scale:
-            genes = list(individual[row] if row >= 0 else individual.shared)
-            genes[place] = change(context, field, genes[place], bit, rng, amount)
-            if row >= 0:
-                individual[row] = tuple(genes)
-            else:
-                individual.shared = tuple(genes)
-        at = site + 1 + log(1 - rng.random()) * gap
+    gap = 1 / log1p(-rate) if rate < 1 else 0.0
+    sites, ends, node_length, shared_length = layout
+    rows, row = len(individual), 0
+    at = log(1 - rng.random()) * gap  # measured from the start of `row`
+    while at < (rows - row) * node_length + shared_length:
+        while at >= node_length and row < rows:
+            at, row = at - node_length, row + 1
+        shared = row == rows
+        site = bisect(ends[shared], at)
+        if site == len(ends[shared]):  # rounding carried it just past the end
+            return
+        place, field, bit = sites[shared][site]
+        genes = list(individual.shared if shared else individual[row])
+        genes[place] = change(context, field, genes[place], bit, rng, amount)
+        if shared:
+            individual.shared = tuple(genes)
+        else:
+            individual[row] = tuple(genes)
+        at = ends[shared][site] + log(1 - rng.random()) * gap
 
 
-def _sites(
-    context: Genotype, scales: Scales, by_bit: bool
-) -> tuple[list[tuple[int, Field, int, float]], int, int, float]:
-    """Return a node's sites and then the shared ones, both counts, and the largest scale."""
+def _sites(context: Genotype, scales: Scales, by_bit: bool) -> tuple[Any, Any, float, float]:
+    """For a node and for the shared genes: the sites, where each ends, and their whole length."""
     scales = scales or {}
     names = {field.name for field in context.fields + context.shared_fields}
     names |= {name.rstrip("0123456789") for name in names}
@@ -163,12 +164,13 @@ def _sites(
         return scales.get(field.name, family)
 
     bits = getattr(context.encoding, "bits", 1) if by_bit else 1
-    node, shared = (
+    sites = [
         [
-            (place, field, bit, scale_of(field))
+            (place, field, bit)
             for place, field in enumerate(fields)
             for bit in range(1 if field.choices else bits)
         ]
         for fields in (context.fields, context.shared_fields)
-    )
-    return node + shared, len(node), len(shared), max(site[3] for site in node + shared)
+    ]
+    ends = [list(accumulate(float(scale_of(site[1])) for site in part)) for part in sites]
+    return sites, ends, max(ends[0], default=0.0), max(ends[1], default=0.0)

@@ -1,6 +1,7 @@
 """Who forms the next generation. Each returns exactly `k` of the parents and offspring."""
 
 from collections import Counter
+from heapq import nlargest
 from random import Random
 from typing import Annotated, Any
 
@@ -15,7 +16,7 @@ def elitism(
     parents: list[Any], offspring: list[Any], k: int, *, elites: Annotated[int, Meta(ge=0)] = 1
 ) -> list[Any]:
     """The offspring replace the parents, but the best parents go on unchanged."""
-    kept = ranked(parents)[: min(k, max(elites, k - len(offspring)))]
+    kept = nlargest(min(k, max(elites, k - len(offspring))), parents, key=merit)
     return offspring[: k - len(kept)] + kept
 
 
