@@ -1,83 +1,107 @@
 """Finds installed parts through entry points. Only a part that is asked for is imported."""
 
 import importlib
+import inspect
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import Distribution, EntryPoint, entry_points
 from typing import Any
 
 from pnn_deap.checks import unknown
 from pnn_deap.errors import InputError, PluginError
 
 KINDS = ("encoding", "mutation", "crossover", "selection", "survival", "genotype", "problem")
+OWN_PACKAGE = "pnn-deap"
 
 
 @dataclass(frozen=True)
 class Part:
     kind: str
+    name: str
+    package: str
+    version: str
     entry: EntryPoint
-
-    @property
-    def name(self) -> str:
-        return self.entry.name
-
-    @property
-    def package(self) -> str:
-        return _distribution(self.entry.dist)[0]
-
-    @property
-    def version(self) -> str:
-        return _distribution(self.entry.dist)[1]
 
     @property
     def qualified_name(self) -> str:
         """The name that stays unambiguous when two packages claim `name`."""
         return f"{self.package}:{self.name}"
 
+    @property
+    def unique_name(self) -> str:
+        """The shortest name that finds this part."""
+        return self.name if len(_matches(self.kind, self.name)) == 1 else self.qualified_name
+
+    @property
+    def label(self) -> str:
+        """How messages name the part."""
+        return f"the {self.kind} {self.name!r} ({self.package})"
+
     def load(self) -> Any:
         try:
             return self.entry.load()
         except (Exception, SystemExit) as error:
             raise PluginError(
-                f"the {self.kind} {self.name!r} of the package {self.package} failed to import: "
-                f"{type(error).__name__}: {error}"
+                f"{self.label} failed to import: {type(error).__name__}: {error}"
             ) from error
+
+    def summary(self) -> str:
+        """Import the part, and return the first line of its docstring."""
+        loaded = self.load()
+        text = getattr(loaded, "func", loaded).__doc__ or ""
+        return inspect.cleandoc(text).partition("\n")[0]
 
 
 def installed(kind: str) -> list[Part]:
     """Return every installed part of a kind, by name, without importing any."""
     if kind not in KINDS:
         raise unknown("kind", kind, KINDS)
-    entries = _entry_points().select(group=f"pnn_deap.{kind}s")
-    return sorted((Part(kind, entry) for entry in entries), key=lambda part: part.name)
+    return list(_parts()[kind])
 
 
-def find(kind: str, name: str) -> Part:
-    """Return the part called `name` or `package:name`."""
+def find(kind: str, name: str, prefer: Sequence[str] = ()) -> Part:
+    """Return the part called `name` or `package:name`.
+
+    If several packages claim the name, the first in `prefer` wins; without one, it is an error.
+    """
     matches = _matches(kind, name)
-    if not matches:
-        refresh()  # it may have been installed since, as happens in a notebook
-        matches = _matches(kind, name)
-    if not matches:
-        for other in KINDS:
-            if _matches(other, name):
-                choices = ", ".join(part.name for part in installed(kind))
-                raise InputError(f"{name!r} is a {other}, not a {kind}. Choose from: {choices}")
-        raise unknown(kind, name, (part.name for part in installed(kind)))
-    if len(matches) > 1:
-        raise PluginError(
-            f"the {kind} {name!r} is claimed by {' and '.join(p.package for p in matches)}; "
-            f"choose one as {' or '.join(repr(p.qualified_name) for p in matches)}"
-        )
-    return matches[0]
+    if not matches and kind not in (kinds := kinds_of(name)):
+        if kinds:
+            choices = ", ".join(part.name for part in installed(kind))
+            raise InputError(
+                f"{name!r} is among the {kinds[0]}s, not the {kind}s. Choose from: {choices}"
+            )
+        raise unknown(kind, name, (part.unique_name for part in installed(kind)))
+    matches = matches or _matches(kind, name)
+    if len(matches) == 1:
+        return matches[0]
+    for package in prefer:
+        for part in matches:
+            if part.package == package:
+                return part
+    raise PluginError(
+        f"the {kind} {name!r} is claimed by {' and '.join(p.package for p in matches)}; "
+        f"choose one as {' or '.join(repr(p.qualified_name) for p in matches)}"
+    )
+
+
+def kinds_of(name: str) -> list[str]:
+    """Return the kinds that have a part of this name, installed a moment ago or earlier."""
+    refresh()  # a notebook installs packages while it runs
+    return [kind for kind in KINDS if _matches(kind, name)]
 
 
 def refresh() -> None:
     """Look again for installed packages."""
     importlib.invalidate_caches()
-    _entry_points.cache_clear()
-    _distribution.cache_clear()
+    _parts.cache_clear()
+
+
+def normal_name(package: str) -> str:
+    """Return the spelling under which pip compares the names of packages."""
+    return re.sub(r"[-_.]+", "-", package).lower()
 
 
 def _matches(kind: str, name: str) -> list[Part]:
@@ -85,20 +109,25 @@ def _matches(kind: str, name: str) -> list[Part]:
     return [
         part
         for part in installed(kind)
-        if part.name == short and (not package or _normal(package) == _normal(part.package))
+        if part.name == short and (not package or normal_name(package) == normal_name(part.package))
     ]
 
 
-def _normal(package: str) -> str:
-    return re.sub(r"[-_.]+", "-", package).lower()
-
-
 @cache
-def _entry_points() -> Any:
-    return entry_points()
+def _parts() -> dict[str, list[Part]]:
+    @cache  # `metadata` is parsed again on every access
+    def identify(distribution: Distribution) -> tuple[str, str]:
+        metadata = distribution.metadata
+        return metadata["Name"], metadata["Version"]
 
-
-@cache
-def _distribution(distribution: Any) -> tuple[str, str]:
-    metadata = distribution.metadata  # parsed again on every access
-    return metadata["Name"], metadata["Version"]
+    entries = entry_points()
+    return {
+        kind: sorted(
+            (
+                Part(kind, entry.name, *identify(entry.dist), entry)
+                for entry in entries.select(group=f"pnn_deap.{kind}s")
+            ),
+            key=lambda part: (part.name, part.package),
+        )
+        for kind in KINDS
+    }

@@ -4,13 +4,14 @@ import math
 import random
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from deap import base, tools
 
 from pnn_deap import registry
 from pnn_deap.binding import Operator, Steps, check_settings, parameters
 from pnn_deap.checks import number, unknown, whole_number
+from pnn_deap.encodings.field import Encoding, Field, gene_fault
 from pnn_deap.errors import InputError, PluginError
 from pnn_deap.genotypes.base import Genotype
 from pnn_deap.genotypes.individual import Individual
@@ -113,32 +114,62 @@ def make_toolbox(
     """
     parts = _Parts()
     problem = parts.problem(problem)
-    genotype = _one("genotype", genotype)
-    label, genotype_class = parts.load("genotype", genotype)
-    if not (isinstance(genotype_class, type) and issubclass(genotype_class, Genotype)):
-        raise PluginError(f"{label} must be a subclass of pnn_deap.Genotype")
-    plan = _preset(genotype_class, problem, preset)
-    encoding = _one("encoding", plan.encoding if encoding is None else encoding)
-    codec = parts.encoding(encoding, plan.encoding_settings)
-    settings = plan.genotype_settings | genotype.settings
-    context = _build(label, plan.genotype or genotype_class, settings, problem, codec)
+    chosen = parts.load("genotype", _one("genotype", genotype))
+    if not (isinstance(chosen.part, type) and issubclass(chosen.part, Genotype)):
+        raise PluginError(f"{chosen.label} must be a subclass of pnn_deap.Genotype")
+    parts.note(chosen)
+    plan = _preset(chosen.part, problem, preset)
+    # A preset means its own package's parts, whoever else has claimed their names since.
+    home = [*([chosen.source.package] if chosen.source else []), registry.OWN_PACKAGE]
+    code = parts.load(
+        "encoding",
+        _one("encoding", plan.encoding if encoding is None else encoding),
+        home if encoding is None else (),
+    )
+    parts.note(code)
+    context = _build(
+        chosen.label,
+        plan.genotype or chosen.part,
+        plan.genotype_settings | chosen.use.settings,
+        problem,
+        _build_encoding(code, plan.encoding_settings),
+    )
     seed = random.getrandbits(32) if seed is None else whole_number("seed", seed, 0, 2**63 - 1)
     parts.recipe.settings |= {
-        "genotype": str(genotype),
+        "genotype": str(chosen.use),
         "preset": preset if isinstance(preset, str) else "custom",
-        "encoding": str(encoding),
+        "encoding": str(code.use),
     }
     toolbox = Toolbox(context, plan, parts.recipe, seed)
     given = {"mate": mate, "mutate": mutate, "select": select, "survive": survive}
+    named: dict[str, Steps] = {}
     for alias, kind in _ALIASES.items():
-        if given[alias] is not None:  # the preset's operators stay available by their own names
-            _Parts().operators(toolbox, kind, getattr(plan, alias), skip_unfit=True)
-        chosen = parts.operators(
-            toolbox, kind, getattr(plan, alias) if given[alias] is None else given[alias]
-        )
-        toolbox.register(alias, Steps(kind, [operator for _, operator in chosen], context))
-        parts.recipe.settings[alias] = ", ".join(str(each) for each, _ in chosen)
+        defaults = parts.operators(kind, getattr(plan, alias), context, home)
+        wanted = defaults if given[alias] is None else parts.operators(kind, given[alias], context)
+        for each in wanted:
+            if lacking := _lacking(each.part, context):
+                raise _refusal(each.label, kind, min(lacking), toolbox)
+            parts.note(each)
+        # The preset's operators keep their own aliases even where others replace them.
+        spare = [] if wanted is defaults else [d for d in defaults if not _lacking(d.part, context)]
+        bound = [
+            Operator.bind(kind, each.label, each.part, each.use, toolbox.rng, context)
+            for each in spare + wanted
+        ]
+        for each, operator in zip(spare + wanted, bound):
+            if each.source:
+                named[each.source.name] = Steps(kind, [operator], context)
+        toolbox.register(alias, Steps(kind, bound[len(spare) :], context))
+        parts.recipe.settings[alias] = ", ".join(str(each.use) for each in wanted)
+    for name, steps in named.items():
+        if not hasattr(toolbox, name):  # a plugin called "clone" must not replace `clone`
+            toolbox.register(name, steps)
     return toolbox
+
+
+def make_encoding(encoding: Any) -> Encoding:
+    """Return the encoding for a name, a `use(name_or_class, **settings)`, or an object."""
+    return _build_encoding(_Parts().load("encoding", _one("encoding", encoding)), {})
 
 
 def _preset(genotype_class: type[Genotype], problem: Problem, preset: str | Preset) -> Preset:
@@ -170,21 +201,33 @@ def _build(label: str, factory: Any, settings: dict[str, Any], *arguments: Any) 
     return factory(*arguments, **settings)
 
 
+class _Loaded(NamedTuple):
+    use: Use  # spelt so that it finds the same part again
+    label: str  # how messages name it
+    part: Any
+    source: registry.Part | None  # None for a part that was passed as an object
+
+
 class _Parts:
-    """Turns choices into objects, and notes each in the recipe."""
+    """Turns choices into objects, and keeps the recipe."""
 
     def __init__(self) -> None:
         self.recipe = Recipe()
 
-    def load(self, kind: str, chosen: Use) -> tuple[str, Any]:
-        """Return how messages name the part, and the part."""
+    def load(self, kind: str, chosen: Use, prefer: Sequence[str] = ()) -> _Loaded:
         if not isinstance(chosen.part, str):
-            return f"the {kind} {chosen.name!r}", chosen.part
-        part = registry.find(kind, chosen.part)
-        note = {"kind": kind, "name": part.name, "package": part.package, "version": part.version}
-        if note not in self.recipe.plugins:
-            self.recipe.plugins.append(note)
-        return f"the {kind} {part.name!r} ({part.package})", part.load()
+            return _Loaded(chosen, f"the {kind} {chosen.name!r}", chosen.part, None)
+        source = registry.find(kind, chosen.part, prefer)
+        if ":" not in chosen.part:
+            chosen = Use(source.unique_name, chosen.settings)
+        return _Loaded(chosen, source.label, source.load(), source)
+
+    def note(self, loaded: _Loaded) -> None:
+        if loaded.source:
+            keys = ("kind", "name", "package", "version")
+            note = {key: getattr(loaded.source, key) for key in keys}
+            if note not in self.recipe.plugins:
+                self.recipe.plugins.append(note)
 
     def problem(self, given: Any) -> Problem:
         if isinstance(given, Problem):
@@ -193,52 +236,51 @@ class _Parts:
         advice = "a problem's name, or a Regression, Classification, Sequences or Objective"
         if not (isinstance(given, str | Use) or callable(given)):
             raise InputError(f"problem is a {type(given).__name__}; pass {advice}")
-        chosen = _one("problem", given)
+        chosen, label, problem, _ = loaded = self.load("problem", _one("problem", given))
+        self.note(loaded)
         self.recipe.settings["problem"] = str(chosen)
-        label, factory = self.load("problem", chosen)
-        problem = _build(label, factory, chosen.settings) if callable(factory) else factory
+        if callable(problem):
+            problem = _build(label, problem, chosen.settings)
+        else:
+            check_settings(label, {}, chosen.settings)
         if not isinstance(problem, Problem):
             raise PluginError(f"{label} gave a {type(problem).__name__}; it must give {advice}")
         return problem
 
-    def encoding(self, chosen: Use, preferred: dict[str, Any]) -> Any:
-        label, encoding = self.load("encoding", chosen)
-        if isinstance(encoding, type) or (callable(encoding) and not hasattr(encoding, "decode")):
-            defaults = {k: v for k, v in preferred.items() if k in parameters(encoding)}
-            encoding = _build(label, encoding, defaults | chosen.settings)
-        else:
-            check_settings(label, {}, chosen.settings)
-        for method in ("draw", "encode", "decode", "mutate"):
-            if not callable(getattr(encoding, method, None)):
-                raise PluginError(f"{label} lacks the method {method!r}")
-        return encoding
-
     def operators(
-        self, toolbox: Toolbox, kind: str, given: Any, *, skip_unfit: bool = False
-    ) -> list[tuple[Use, Operator]]:
-        """Bind each operator, and register those that have a name under that name."""
-        context, bound = toolbox.context, []
-        single = kind in ("selection", "survival")
-        for entry in [_one(kind, given)] if single else _uses(given):
+        self, kind: str, given: Any, context: Genotype, prefer: Sequence[str] = ()
+    ) -> list[_Loaded]:
+        """Load each operator. Of alternatives, take the first that fits, or else the last."""
+        operators = []
+        for entry in [_one(kind, given)] if kind in ("selection", "survival") else _uses(given):
             for chosen in entry if isinstance(entry, FirstOf) else [entry]:
-                label, function = self.load(kind, chosen)
-                lacking = set(getattr(function, "needs", ())) - context.abilities()
-                if not lacking:
+                loaded = self.load(kind, chosen, prefer)
+                if not _lacking(loaded.part, context):
                     break
-                self.recipe.plugins = [p for p in self.recipe.plugins if p["name"] != chosen.name]
-            else:
-                if skip_unfit:
-                    continue
-                raise _refusal(label, kind, min(lacking), toolbox)
-            operator = Operator.bind(kind, label, function, chosen, toolbox.rng, context)
-            bound.append((chosen, operator))
-            name = chosen.name.rpartition(":")[2]
-            taken = hasattr(toolbox, name) and not isinstance(
-                getattr(getattr(toolbox, name), "func", None), Steps
-            )
-            if isinstance(chosen.part, str) and not taken and name not in _ALIASES:
-                toolbox.register(name, Steps(kind, [operator], context))
-        return bound
+            operators.append(loaded)
+        return operators
+
+
+def _build_encoding(loaded: _Loaded, preferred: dict[str, Any]) -> Encoding:
+    chosen, label, encoding, _ = loaded
+    if isinstance(encoding, type) or (callable(encoding) and not hasattr(encoding, "decode")):
+        defaults = {k: v for k, v in preferred.items() if k in parameters(encoding)}
+        encoding = _build(label, encoding, defaults | chosen.settings)
+    else:
+        check_settings(label, {}, chosen.settings)
+    for method in ("draw", "encode", "decode", "mutate"):
+        if not callable(getattr(encoding, method, None)):
+            raise PluginError(f"{label} lacks the method {method!r}")
+    # Without this trial, the first operator to pass a bad gene on would get the blame.
+    trial = Field("trial", -1.0, 1.0)
+    if fault := gene_fault(encoding, trial, encoding.draw(trial, random.Random(0))):
+        raise PluginError(f"{label} drew an invalid gene: {fault}")
+    return encoding
+
+
+def _lacking(operator: Any, context: Genotype) -> set[str]:
+    needs = getattr(operator, "needs", None) or getattr(getattr(operator, "func", ()), "needs", ())
+    return set([needs] if isinstance(needs, str) else needs) - context.abilities()
 
 
 def _refusal(label: str, kind: str, need: str, toolbox: Toolbox) -> InputError:
@@ -246,19 +288,19 @@ def _refusal(label: str, kind: str, need: str, toolbox: Toolbox) -> InputError:
         names = []
         for part in registry.installed(kind):
             try:
-                names += [part.name] if works(part.load()) else []
+                names += [part.unique_name] if works(part.load()) else []
             except Exception:  # a broken plugin is simply not suggested
                 continue
         return ", ".join(names)
 
-    abilities, settings = toolbox.context.abilities(), toolbox.recipe.settings
+    settings = toolbox.recipe.settings
     message = (
         f"{label} needs {_NEEDS.get(need, f'a genotype that can {need!r}')}, so it does not work "
         f"with genotype {settings['genotype']}, preset {settings['preset']} and encoding "
         f"{settings['encoding']} on this problem. These {kind}s do: "
-        + working(kind, lambda function: set(getattr(function, "needs", ())) <= abilities)
+        + working(kind, lambda function: not _lacking(function, toolbox.context))
     )
     if need == "bits":
-        with_bits = working("encoding", lambda e: hasattr(e() if callable(e) else e, "bits"))
+        with_bits = working("encoding", lambda e: hasattr(make_encoding(e), "bits"))
         message += f". Or choose one of these encodings: {with_bits}"
     return InputError(message)

@@ -3,6 +3,7 @@
 import math
 import random
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, Protocol
 
 Gene = Any  # immutable, hashable and storable as JSON: a number, a string or a tuple of them
@@ -48,3 +49,23 @@ class Encoding(Protocol):
 
     def mutate(self, field: Field, gene: Gene, rng: random.Random) -> Gene:
         """Return the gene after one small random change."""
+
+
+def gene_fault(encoding: Encoding, field: Field, gene: Gene) -> str | None:
+    """Return what makes this an invalid gene for the field, or None."""
+    bits = getattr(encoding, "bits", None)
+    if bits and not (isinstance(gene, int) and 0 <= gene < 2**bits):
+        return f"{gene!r:.60} is not an int of {bits} bits"
+    if not _is_plain(gene):
+        return f"{gene!r:.60} is not a number, a string or a tuple of them"
+    value = encoding.decode(field, gene)
+    if not (isinstance(value, Real) and math.isfinite(value)):
+        return f"{gene!r:.60} decodes to {value!r:.60}, not to a finite number"
+    slack = 1e-9 * (field.high - field.low)
+    if field.bounded and not field.low - slack <= float(value) <= field.high + slack:
+        return f"{gene!r:.60} decodes to {value!r}, outside {field.low:g} to {field.high:g}"
+    return None
+
+
+def _is_plain(gene: Gene) -> bool:
+    return all(map(_is_plain, gene)) if type(gene) is tuple else isinstance(gene, int | float | str)
