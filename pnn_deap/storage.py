@@ -1,8 +1,12 @@
 """Versioned JSON documents, written atomically. Reading one never runs code from it."""
 
+import glob
+import hashlib
 import os
 import re
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, get_origin
 
@@ -33,17 +37,47 @@ def write_atomically(path: PathLike, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
+def remove_drafts(path: Path) -> None:
+    """Delete what `write_atomically` left of this file when its process was killed."""
+    for draft in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 8}.tmp"):
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(lock_file: Path, guarded: Path) -> Iterator[None]:
+    """Keep other runs off `guarded`. The system frees the lock however its holder ends."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(lock_file)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"{guarded} is in use by another run; wait for it, or stop it") from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            lock_file.unlink()
+        lock.release()
+
+
 def write_document(path: PathLike, what: str, version: int, content: dict[str, Any]) -> None:
     document = {"format": f"pnn-deap {what}", "version": version, **content}
-    write_atomically(path, msgspec.json.encode(document, enc_hook=_plain) + b"\n")
+    text = msgspec.json.encode(document, enc_hook=_plain) + b"\n"
+    if len(text) > MAX_FILE_BYTES:  # it could never be read back
+        raise InputError(f"{path} would be over {MAX_FILE_BYTES >> 20} MiB, the limit for a {what}")
+    write_atomically(path, text)
 
 
 def read_document(path: PathLike, what: str, version: int) -> dict[str, Any]:
     """Return the file's content, after checking that it is a `what` no newer than `version`."""
     with Path(path).open("rb") as file:
-        if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
+        size = os.fstat(file.fileno()).st_size  # 0 for a pipe, so the read is bounded too
+        if (
+            size > MAX_FILE_BYTES
+            or len(text := file.read(size or MAX_FILE_BYTES + 1)) > MAX_FILE_BYTES
+        ):
             raise InputError(f"{path} is over {MAX_FILE_BYTES >> 20} MiB, the limit for a {what}")
-        text = file.read()
     if _nesting(text) > MAX_NESTING:
         raise InputError(f"{path} is damaged: it nests deeper than {MAX_NESTING} levels")
     try:
@@ -61,6 +95,11 @@ def read_document(path: PathLike, what: str, version: int) -> dict[str, Any]:
             "upgrade pnn-deap"
         )
     return document
+
+
+def digest(content: Any) -> str:
+    """Return a hash of plain data that is the same before and after a trip through JSON."""
+    return hashlib.sha256(msgspec.msgpack.encode(content, enc_hook=_plain)).hexdigest()
 
 
 def to_plain(value: Any) -> Any:

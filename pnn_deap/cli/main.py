@@ -1,12 +1,16 @@
 """The entry point: builds the parser, runs one command and turns errors into one line."""
 
 import argparse
+import errno
 import os
+import random
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from importlib import import_module
 from importlib.util import find_spec
 
+from pnn_deap.cli.compiling import compile_notice
 from pnn_deap.errors import InputError
 
 # Each is a module here with `add_arguments(parser)` and `main(args)`; its docstring is its help.
@@ -25,6 +29,7 @@ def build_parser() -> argparse.ArgumentParser:
         prog="pnn-deap", description="Evolve small, readable neural networks."
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    parser.set_defaults(arguments=[], resumed=None, exit_status=0)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name in _COMMANDS:
         if find_spec(f"pnn_deap.cli.{name}") is None:
@@ -36,18 +41,29 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = build_parser().parse_args(argv)
+    arguments = [str(each) for each in (sys.argv[1:] if argv is None else argv)]
+    args = build_parser().parse_args(arguments)
+    args.arguments = arguments
+    if getattr(args, "seed", 0) is None:  # drawn here, so that the run's folder can keep it
+        args.seed = random.getrandbits(32)
     try:
-        return import_module(f"pnn_deap.cli.{args.command}").main(args) or 0
+        with nullcontext() if getattr(args, "quiet", False) else compile_notice():
+            return import_module(f"pnn_deap.cli.{args.command}").main(args) or args.exit_status
     except BrokenPipeError:  # the reader, such as `head`, has what it wanted
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
     except OSError as error:
-        if error.filename is None:
+        if _from_users_code(error) or not (error.filename or error.errno == errno.ENOSPC):
             raise
-        print(f"error: {error.filename}: {error.strerror}", file=sys.stderr)
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"error: {place}{error.strerror}", file=sys.stderr)
     except KeyboardInterrupt:
         return 130
     return 1
+
+
+def _from_users_code(error: Exception) -> bool:
+    """An objective's or an operator's own failure needs its traceback."""
+    return any(note.startswith("raised by") for note in getattr(error, "__notes__", ()))

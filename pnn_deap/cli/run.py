@@ -45,5 +45,6 @@ def main(args: argparse.Namespace) -> None:
             f"\n{result.problem.error_name} {result.error:.4g} after {result.generations:,} "
             f"generations (stopped by {result.stop_reason}, seed {result.seed})"
         )
-        save_run_figures(result, run.folder)
+        if not run.interrupted:
+            save_run_figures(result, run.folder)
     print(f"Saved in {run.folder}")

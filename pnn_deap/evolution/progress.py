@@ -1,5 +1,6 @@
 """The progress bar, on standard error."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -8,7 +9,7 @@ from pnn_deap.evolution.state import State
 
 @contextmanager
 def progress_bar(
-    shown: bool, generations: int, error_name: str
+    shown: bool, start: State, generations: int, error_name: str
 ) -> Iterator[Callable[[State], None]]:
     """Yield a function to call after each generation."""
     if not shown:
@@ -16,12 +17,22 @@ def progress_bar(
         return
     from tqdm.auto import tqdm
 
-    with tqdm(total=generations, desc="evolving", unit="gen", dynamic_ncols=True) as bar:
+    def status(state: State) -> str:
+        row = state.logbook[-1]
+        return f"{error_name} {row['error']:.4g}, {row['n_hidden']} nodes"
+
+    with tqdm(
+        total=generations,
+        initial=start.generation,
+        desc="evolving",
+        unit="gen",
+        postfix=status(start),
+        dynamic_ncols=True,
+        mininterval=0.1 if sys.stderr.isatty() or "ipykernel" in sys.modules else 5,  # in a log
+    ) as bar:
 
         def show(state: State) -> None:
-            row = state.logbook[-1]
-            status = f"{error_name} {row['error']:.4g}, {row['n_hidden']} nodes"
-            bar.set_postfix_str(status, refresh=False)
+            bar.set_postfix_str(status(state), refresh=False)
             bar.update(state.generation - bar.n)
 
         yield show

@@ -30,6 +30,7 @@ from pnn_deap.networks.threads import limit_threads, one_blas_thread, thread_cou
 Task = Callable[[Any, Any], Any]  # takes the shared value and one item
 
 _KEPT_VALUES = 4  # a worker holds the shared values of this many runs
+_QUEUED = 2  # tasks handed out at a time, for each worker
 _RESTARTS = 3  # of a pool, with no task finished in between
 
 
@@ -47,10 +48,10 @@ class Workers:
     def __init__(self, executor: Any, shared: Any) -> None:
         check_executor(executor)
         self._key, self._shared, self._exits = secrets.token_hex(16), shared, ExitStack()
-        self._in_threads = isinstance(executor, ThreadPoolExecutor)
-        self._client = executor if hasattr(executor, "get_executor") else None
+        self.in_threads = isinstance(executor, ThreadPoolExecutor)
+        self._client: Any = executor if hasattr(executor, "get_executor") else None
         self._client = self._client or getattr(executor, "_client", None)  # from `get_executor`
-        self._pickled = b"" if self._in_threads else _pickle(shared)
+        self._pickled = b"" if self.in_threads else _pickle(shared)
         self._file: Path | None = None
         if self._client is None:
             self._executor = executor
@@ -81,10 +82,10 @@ class Workers:
 
     def as_completed(self, task: Task, items: Iterable[Any]) -> Iterator[tuple[int, Any]]:
         """Yield (position, result). A task whose worker died is run again."""
-        calls = [(task, item) if self._in_threads else _pickle((task, item)) for item in items]
+        calls = [(task, item) if self.in_threads else _pickle((task, item)) for item in items]
         done: SimpleQueue[Future[Any]] = SimpleQueue()
         pending: dict[Future[Any], tuple[int, Executor]] = {}
-        restarts = 0
+        waiting, restarts = list(reversed(range(len(calls)))), 0
 
         def submit(position: int, *, with_value: bool = False) -> None:
             future = self._submit(calls[position], with_value)
@@ -92,9 +93,9 @@ class Workers:
             future.add_done_callback(done.put)
 
         try:
-            for position in range(len(calls)):
-                submit(position)
-            while pending:
+            while waiting or pending:
+                while waiting and len(pending) < _QUEUED * self.count:
+                    submit(waiting.pop())
                 future = done.get()
                 position, executor = pending.pop(future)
                 try:
@@ -110,14 +111,15 @@ class Workers:
                     submit(position, with_value=self._client is None)
                 else:
                     restarts = 0
-                    yield position, reply[0] if self._in_threads else _unpack(reply)
+                    yield position, reply[0] if self.in_threads else _unpack(reply)
         finally:
-            for future in pending:
-                future.cancel()
+            if self._file is None:  # Python 3.11's process pool trips over cancelled futures
+                for future in pending:
+                    future.cancel()
 
     def _submit(self, call: Any, with_value: bool) -> Future[Any]:
         try:
-            if self._in_threads:
+            if self.in_threads:
                 return self._executor.submit(_run, *call, self._shared, self._threads)
             source = self._pickled if with_value else self._file
             return self._executor.submit(_run_pickled, call, self._key, source, self._threads)
