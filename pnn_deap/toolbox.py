@@ -19,7 +19,7 @@ from pnn_deap.presets import FirstOf, Preset
 from pnn_deap.problems.base import Problem
 from pnn_deap.settings import Use, parse_uses, use
 
-_ALIASES = {"mate": "crossover", "mutate": "mutation", "select": "selection", "survive": "survival"}
+ALIASES = {"mate": "crossover", "mutate": "mutation", "select": "selection", "survive": "survival"}
 _NEEDS = {
     "bits": "genes that are bit strings",
     "data": "a problem with rows of data, not an Objective",
@@ -143,15 +143,15 @@ def make_toolbox(
     toolbox = Toolbox(context, plan, parts.recipe, seed)
     given = {"mate": mate, "mutate": mutate, "select": select, "survive": survive}
     named: dict[str, Steps] = {}
-    for alias, kind in _ALIASES.items():
+    for alias, kind in ALIASES.items():
         defaults = parts.operators(kind, getattr(plan, alias), context, home)
         wanted = defaults if given[alias] is None else parts.operators(kind, given[alias], context)
         for each in wanted:
-            if lacking := _lacking(each.part, context):
-                raise _refusal(each.label, kind, min(lacking), toolbox)
+            if unmet := lacking(each.part, context):
+                raise _refusal(each.label, kind, min(unmet), toolbox)
             parts.note(each)
         # The preset's operators keep their own aliases even where others replace them.
-        spare = [] if wanted is defaults else [d for d in defaults if not _lacking(d.part, context)]
+        spare = [] if wanted is defaults else [d for d in defaults if not lacking(d.part, context)]
         bound = [
             Operator.bind(kind, each.label, each.part, each.use, toolbox.rng, context)
             for each in spare + wanted
@@ -255,7 +255,7 @@ class _Parts:
         for entry in [_one(kind, given)] if kind in ("selection", "survival") else _uses(given):
             for chosen in entry if isinstance(entry, FirstOf) else [entry]:
                 loaded = self.load(kind, chosen, prefer)
-                if not _lacking(loaded.part, context):
+                if not lacking(loaded.part, context):
                     break
             operators.append(loaded)
         return operators
@@ -278,7 +278,8 @@ def _build_encoding(loaded: _Loaded, preferred: dict[str, Any]) -> Encoding:
     return encoding
 
 
-def _lacking(operator: Any, context: Genotype) -> set[str]:
+def lacking(operator: Any, context: Genotype) -> set[str]:
+    """Return the operator's `needs` that the context does not meet."""
     needs = getattr(operator, "needs", None) or getattr(getattr(operator, "func", ()), "needs", ())
     return set([needs] if isinstance(needs, str) else needs) - context.abilities()
 
@@ -298,7 +299,7 @@ def _refusal(label: str, kind: str, need: str, toolbox: Toolbox) -> InputError:
         f"{label} needs {_NEEDS.get(need, f'a genotype that can {need!r}')}, so it does not work "
         f"with genotype {settings['genotype']}, preset {settings['preset']} and encoding "
         f"{settings['encoding']} on this problem. These {kind}s do: "
-        + working(kind, lambda function: not _lacking(function, toolbox.context))
+        + working(kind, lambda function: not lacking(function, toolbox.context))
     )
     if need == "bits":
         with_bits = working("encoding", lambda e: hasattr(make_encoding(e), "bits"))

@@ -23,7 +23,7 @@ class Exponential(BitEncoding):
         if not self._signed(field):
             return _code(field.fraction_of(value), self.bits)
         code = _code(value / (field.low if value < 0 else field.high), self.bits - 1)
-        return code + (value < 0) * 2 ** (self.bits - 1)
+        return code + 2 ** (self.bits - 1) if value < 0 else code
 
     def _signed(self, field: Field) -> bool:
         return field.low < 0 < field.high and self.bits > 1

@@ -1,0 +1,88 @@
+"""`check_plugin`: works out what a part is, and holds it to the contract of its kind."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from pnn_deap import registry
+from pnn_deap.checks import unknown
+from pnn_deap.errors import InputError
+from pnn_deap.evolution.streams import borrowed_global_streams
+from pnn_deap.genotypes.base import Genotype
+from pnn_deap.problems.base import Problem
+from pnn_deap.settings import Use, parse_uses, use
+from pnn_deap.testing.choosing import check_choosing
+from pnn_deap.testing.contract import Report
+from pnn_deap.testing.encodings import check_encoding
+from pnn_deap.testing.genotypes import check_genotype
+from pnn_deap.testing.problems import check_problem
+from pnn_deap.testing.subject import Subject
+from pnn_deap.testing.variation import check_variation
+
+_CONTRACTS: dict[str, Callable[[Subject, Report], None]] = {
+    "encoding": check_encoding,
+    "mutation": check_variation,
+    "crossover": check_variation,
+    "selection": check_choosing,
+    "survival": check_choosing,
+    "genotype": check_genotype,
+    "problem": check_problem,
+}
+
+
+def check_plugin(part: Any, kind: str | None = None, *, genotype: Any = None) -> Report:
+    """Hold a part to the contract of its kind, and return the rules that it kept.
+
+    `part` is a name, a `use(...)`, or a plain callable or object; `kind` is worked out if it is
+    left out. An operator is tried under every preset and encoding that it accepts, on `genotype`:
+    by default the projection network or, failing that, the first genotype that meets its `needs`.
+    Raises `ContractError`, an `AssertionError`, at the first broken rule.
+    """
+    __tracebackhide__ = True
+    uses = parse_uses(part) if isinstance(part, str) else [use(part)]
+    if len(uses) != 1:
+        raise InputError(f"{part!r} names {len(uses)} parts; check one at a time")
+    (chosen,) = uses
+    kind = kind or _kind(chosen)
+    if kind not in _CONTRACTS:
+        raise unknown("kind", kind, _CONTRACTS)
+    if isinstance(chosen.part, str):
+        source = registry.find(kind, chosen.part)
+        report, loaded = Report(source.label), source.load()
+    else:
+        report, loaded = Report(f"the {kind} {chosen.name!r}"), chosen.part
+    with borrowed_global_streams():
+        _CONTRACTS[kind](Subject(kind, chosen, loaded, genotype), report)
+    return report
+
+
+def _kind(chosen: Use) -> str:
+    part = chosen.part
+    if isinstance(part, str):
+        kinds = registry.kinds_of(part)
+        if not kinds:
+            names = (each.name for kind in registry.KINDS for each in registry.installed(kind))
+            raise unknown("part", part, names)
+        if len(kinds) > 1:
+            raise InputError(f"{part!r} is among the {'s and the '.join(kinds)}s; give its kind")
+        return kinds[0]
+    for kind, parent in (("genotype", Genotype), ("problem", Problem)):
+        if issubclass(part if isinstance(part, type) else type(part), parent):
+            return kind
+    if hasattr(part, "decode") or hasattr(part, "encode"):
+        return "encoding"
+    if callable(part):
+        given = [
+            name
+            for name, each in inspect.signature(part).parameters.items()
+            if each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD)
+            and each.default is each.empty
+            and name not in (*chosen.settings, "rng", "context")
+        ]
+        if not given:
+            return "encoding" if hasattr(part(**chosen.settings), "decode") else "problem"
+        if given[1:2] in (["k"], ["n"]):
+            return "selection"
+        if len(given) <= 3:
+            return ("mutation", "crossover", "survival")[len(given) - 1]
+    raise InputError(f"cannot tell what {chosen.name!r} is; give its kind, such as kind='mutation'")

@@ -1,0 +1,1 @@
+"""The files that `pnn-deap plugins new` copies: a working part of each kind."""
