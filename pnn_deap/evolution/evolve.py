@@ -71,7 +71,7 @@ def evolve(
         enter = stack.enter_context
         request = enter(catching_signals()) if on_interrupt == "stop" else StopRequest()
         if request.signal:  # an earlier stage was cut short, so a resumed run redoes this one
-            checkpoint = None
+            checkpoint, executor, progress = None, None, False
         store = enter(open_checkpoint(checkpoint, toolbox, settings))
         enter(borrowed_global_streams())
         stack.callback(vars(context).update, progress=0.0, target=None)

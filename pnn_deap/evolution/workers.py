@@ -25,6 +25,7 @@ from typing import Any, Self
 import cloudpickle
 
 from pnn_deap.errors import InputError
+from pnn_deap.evolution.dask_random import give_dask_its_own_generator
 from pnn_deap.networks.threads import limit_threads, one_blas_thread, thread_count
 
 Task = Callable[[Any, Any], Any]  # takes the shared value and one item
@@ -62,6 +63,7 @@ class Workers:
             self.count = max(1, sum(self._client.nthreads().values()))
             self._threads = 1  # Dask already runs a task for each core
             self._exits.callback(self._forget)
+            give_dask_its_own_generator()
             self._supply()
         if isinstance(executor, ProcessPoolExecutor):
             # A pool cannot address one worker, but all of them can read this machine's files.
@@ -187,6 +189,7 @@ def _holds(key: str) -> bool:
 
 
 def _hold(key: str, pickled: bytes) -> None:
+    give_dask_its_own_generator()
     _values[key] = pickled
     for old in list(_values)[:-_KEPT_VALUES]:
         _drop(old)
