@@ -8,6 +8,7 @@ from typing import Any
 
 from deap import base
 
+from pnn_deap.evolution.evolve import evolve
 from pnn_deap.evolution.streams import reseed
 from pnn_deap.genotypes.individual import Individual
 from pnn_deap.testing.cases import Case, as_argument, check_runs, operator_cases, snapshot
@@ -72,24 +73,25 @@ class _Chooser:
         )
         return [places[id(each)] for each in chosen]
 
-    def graded(self, draws: int) -> list[Individual]:
-        """Return individuals from truly best to worst, as some operators read the data."""
-        rng, context = Random(0), self.toolbox.context
-        pool = [context.new_individual(rng) for _ in range(draws * _SIZE)]
-        order = sorted(zip(context.fitnesses(pool), range(len(pool))))
-        return [pool[place] for _, place in order[::draws]]
+
+def _graded(case: Case) -> list[Individual]:
+    """Return individuals from truly best to worst, as some operators read the data instead."""
+    toolbox = case.toolbox()
+    pool = evolve(toolbox, population_size=_SIZE // 3, generations=4, target=0).population
+    pool = pool + toolbox.population(n=_SIZE - len(pool))
+    return [pool[place] for _, place in sorted(zip(toolbox.context.fitnesses(pool), range(_SIZE)))]
 
 
 def check_choosing(subject: Subject, report: Report) -> None:
     cases = operator_cases(subject, report)
     for case in cases:
         _check_members(_Chooser(subject, case), case, report)
-    _check_pressure(_Chooser(subject, cases[0]), report)
+    _check_pressure(_Chooser(subject, cases[0]), cases[0], report)
     check_runs(cases, report, **as_argument(subject))
 
 
 def _check_members(choose: _Chooser, case: Case, report: Report) -> None:
-    individuals = choose.graded(1)
+    individuals = choose.toolbox.population(n=_SIZE)
     # A generation can have fewer children than parents, or many more.
     sizes = [(5, 4), (10, 5), (12, 4)] if choose.survival else [(4, 1), (7, 7), (5, 12)]
     for about, error in _AWKWARD.items():
@@ -108,8 +110,8 @@ def _check_members(choose: _Chooser, case: Case, report: Report) -> None:
                 )
 
 
-def _check_pressure(choose: _Chooser, report: Report) -> None:
-    individuals, k = choose.graded(8), _SIZE // 3
+def _check_pressure(choose: _Chooser, case: Case, report: Report) -> None:
+    individuals, k = _graded(case), _SIZE // 3
     ranks, picks = {}, []
     for about, (fitness, value) in _SCALES.items():
         rated, rng = _rated(individuals, fitness, value), Random(0)
