@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -48,10 +49,10 @@ class Part:
             ) from error
 
     def summary(self) -> str:
-        """Import the part, and return the first line of its docstring."""
+        """Import the part, and return the first line of its docstring, or else of its module's."""
         loaded = self.load()
-        text = getattr(loaded, "func", loaded).__doc__ or ""
-        return inspect.cleandoc(text).partition("\n")[0]
+        text = getattr(loaded, "func", loaded).__doc__ or sys.modules[self.entry.module].__doc__
+        return inspect.cleandoc(text or "").partition("\n")[0]
 
 
 def installed(kind: str) -> list[Part]:
