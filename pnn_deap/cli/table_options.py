@@ -3,7 +3,7 @@
 import argparse
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,13 +30,17 @@ def add_table_arguments(parser: argparse.ArgumentParser) -> None:
         )
 
 
+def reading_options(args: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(args, name) for name in _OPTIONS}
+
+
 def read(args: argparse.Namespace) -> "pd.DataFrame":
     """Return the table, and say on standard error what was left out of it."""
     from pnn_deap.files.tables import read_table, table_notes
 
     if hasattr(sys.stdout, "reconfigure"):  # the table's own words are about to be printed
         sys.stdout.reconfigure(errors="backslashreplace")
-    frame = read_table(args.table, **{name: getattr(args, name) for name in _OPTIONS})
+    frame = read_table(args.table, **reading_options(args))
     for note in table_notes(frame):
         print(f"{args.table.name}: {note}", file=sys.stderr)
     return frame

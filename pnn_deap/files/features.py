@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import msgspec
 import numpy as np
@@ -35,6 +35,24 @@ _MEASURE_NAME = re.compile(
 )
 
 
+_SWEEP_NUMBERS = 41
+_SWEEP_DATES = 400
+
+
+class Sweep(NamedTuple):
+    """One column moved over its range: each of `values` gives a row of `rows` in `inputs`."""
+
+    name: str
+    inputs: slice
+    values: NDArray[Any]  # numbers, labels or times
+    rows: _Matrix
+
+
+def title(name: str) -> str:
+    """Return a column's name for use beside numbers, where a bare 3 would confuse."""
+    return f"column {name}" if name.isdecimal() else name
+
+
 class _Column(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind"):
     name: str
 
@@ -53,7 +71,7 @@ class _Number(_Column, frozen=True, tag="number"):
     unit: str
 
     def names(self) -> list[str]:
-        return [self.name, f"{self.name} is missing"][: 1 + self.flag_missing]
+        return [title(self.name), f"{title(self.name)} is missing"][: 1 + self.flag_missing]
 
     def encode(self, column: pd.Series) -> _Matrix:
         values, _, unit = tables.to_numbers(column, decimal=self.decimal)
@@ -67,6 +85,18 @@ class _Number(_Column, frozen=True, tag="number"):
             )
         inputs = [np.where(missing, self.median, values), missing]
         return np.column_stack(inputs[: 1 + self.flag_missing])
+
+    def meanings(self) -> list[str]:
+        unit = f" in {self.unit}" if self.unit else ""
+        flag = "pass 0; it counts as 1 where the input before it is NaN"
+        return [f"the number{unit}", flag][: 1 + self.flag_missing]
+
+    def sweep(self, seen: _Matrix) -> tuple[NDArray[Any], _Matrix]:
+        values = np.unique(seen[:, 0])
+        if len(values) > _SWEEP_NUMBERS:
+            low, high = np.quantile(seen[:, 0], [0.01, 0.99])
+            values = np.linspace(low, high, _SWEEP_NUMBERS)
+        return values, np.outer(values, [1, 0][: 1 + self.flag_missing])
 
     def describe(self) -> str:
         unit = f" in {self.unit}" if self.unit else ""
@@ -85,15 +115,26 @@ class _Text(_Column, frozen=True, tag="text"):
         if not self.levels or len(self.unseen) != len(self.names()):
             raise ValueError(f"the levels of {self.name!r} do not match its inputs")
 
+    def labels(self) -> list[str]:
+        return [level or "(missing)" for level in self.levels] + ["(other)"] * self.pooled
+
     def names(self) -> list[str]:
-        labels = [level or "(missing)" for level in self.levels] + ["(other)"] * self.pooled
-        return [f"{self.name}={label}" for label in labels[: 1 if len(labels) == 2 else None]]
+        labels = self.labels()
+        return [
+            f"{title(self.name)}={label}" for label in labels[: 1 if len(labels) == 2 else None]
+        ]
 
     def encode(self, column: pd.Series) -> _Matrix:
         codes, spellings = _group(column, markers_missing=True)
         known = {_level_key(level): i for i, level in enumerate(self.levels)}
         rows = np.array([known.get(_level_key(text), -1) for text in spellings], dtype=np.intp)
         return np.vstack([np.eye(len(self.levels), len(self.unseen)), self.unseen])[rows[codes]]
+
+    def meanings(self) -> list[str]:
+        return [f"1 for this category, else 0; for a new one, {new!r}" for new in self.unseen]
+
+    def sweep(self, seen: _Matrix) -> tuple[NDArray[Any], _Matrix]:
+        return np.array(self.labels()), np.eye(len(self.labels()), len(self.unseen))
 
     def describe(self) -> str:
         levels = ", ".join(level or "(missing)" for level in self.levels)
@@ -114,13 +155,28 @@ class _Date(_Column, frozen=True, tag="date"):
     def names(self) -> list[str]:
         parts = [f"{cycle} {wave}" for cycle in self.cycles for wave in ("sin", "cos")]
         weekend = ["weekend"] * ("weekday" in self.cycles)
-        return [f"{self.name} {part}" for part in ["trend", *parts, *weekend]]
+        return [f"{title(self.name)} {part}" for part in ["trend", *parts, *weekend]]
 
     def encode(self, column: pd.Series) -> _Matrix:
         days = _days(tables.to_times(column, day_first=self.day_first))
         inputs = _calendar(days, self.origin, self.cycles)
         inputs[np.isnan(days)] = self.means
         return inputs
+
+    def meanings(self) -> list[str]:
+        terms = {
+            "season": "days since 1970-01-01 / 365.2425",
+            "weekday": "weekday / 7, with Monday 0",
+            "time of day": "hours since midnight / 24",
+        }
+        waves = [f"{wave}(2 pi * {terms[c]})" for c in self.cycles for wave in ("sin", "cos")]
+        weekend = ["1 on Saturday and Sunday, else 0"] * ("weekday" in self.cycles)
+        return [f"days since 1970-01-01 (with fractions), minus {self.origin:g}", *waves, *weekend]
+
+    def sweep(self, seen: _Matrix) -> tuple[NDArray[Any], _Matrix]:
+        days = np.unique(seen[:, 0]) + self.origin
+        days = days[:: -(-len(days) // _SWEEP_DATES)]
+        return np.round(days * 86400).astype("M8[s]"), _calendar(days, self.origin, self.cycles)
 
     def describe(self) -> str:
         order = {None: "", True: ", day first", False: ", month first"}[self.day_first]
@@ -150,8 +206,9 @@ class Features(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         *,
         as_text: Iterable[str | int] = (),
         keep: Iterable[str | int] = (),
+        rows: NDArray[np.bool_] | None = None,
     ) -> Self:
-        """Choose each column's handling from the rows that have a target.
+        """Choose each column's handling from the `rows`; by default, all that have a target.
 
         Columns in `as_text` are categories whatever they hold. Those in `keep` are never taken
         for identifiers.
@@ -160,7 +217,7 @@ class Features(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             raise InputError("two columns have the same name; rename one of them")
         target = tables.find_column(frame, target)
         ignore, as_text, keep = (_find_all(frame, names) for names in (ignore, as_text, keep))
-        rows = _has_target(frame[target])
+        rows = _has_target(frame[target]) if rows is None else rows
         columns: list[_Input | _Unused] = []
         for label, column in frame.items():
             if label == target or label in ignore:
@@ -190,6 +247,56 @@ class Features(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         """The table column behind each column of `matrix`."""
         return [column.name for column in self._inputs for _ in column.names()]
 
+    @property
+    def meanings(self) -> list[str]:
+        """How to work out each column of `matrix` by hand."""
+        return [meaning for column in self._inputs for meaning in column.meanings()]
+
+    @property
+    def fills(self) -> list[float]:
+        """What `fill` puts in place of NaN in each column of `matrix`."""
+        empty = pd.Series([None], dtype=object)
+        fills = np.hstack([column.encode(empty)[0] for column in self._inputs])
+        fills[self.flags] = 0.0
+        return fills.tolist()
+
+    @property
+    def flags(self) -> list[int]:
+        """The columns of `matrix` that say whether the one before them was missing."""
+        return [
+            inputs.start + 1
+            for column, inputs in self._blocks()
+            if isinstance(column, _Number) and column.flag_missing
+        ]
+
+    @property
+    def has_dates(self) -> bool:
+        return any(isinstance(column, _Date) for column in self.columns)
+
+    @property
+    def slices(self) -> list[slice]:
+        """The columns of `matrix` that each table column gives."""
+        return [inputs for _, inputs in self._blocks()]
+
+    def _blocks(self) -> Iterator[tuple[_Input, slice]]:
+        start = 0
+        for column in self._inputs:
+            yield column, slice(start, start := start + len(column.names()))
+
+    def fill(self, matrix: _Matrix) -> _Matrix:
+        """Return inputs made by hand, with each NaN treated as an empty cell."""
+        missing, flags = np.isnan(matrix), np.array(self.flags, dtype=np.intp)
+        filled = np.where(missing, self.fills, matrix)
+        filled[:, flags] = np.where(missing[:, flags - 1], 1.0, filled[:, flags])
+        return filled
+
+    def sweeps(self, matrix: _Matrix) -> list[Sweep]:
+        """Return each input column moved over the range that it has in `matrix`."""
+        return [
+            Sweep(title(c.name), inputs, *c.sweep(matrix[:, inputs]))
+            for c, inputs in self._blocks()
+        ]
+
     def matrix(self, frame: pd.DataFrame) -> _Matrix:
         """Return finite inputs of shape (rows of `frame`, `names`), matching columns by name."""
         shape = len(frame), len(self.names)
@@ -199,17 +306,20 @@ class Features(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
                 f"{MAX_MATRIX_CELLS:,} values; use fewer rows, or --ignore some columns"
             )
         labels = self._match(list(frame.columns))
-        matrix, start = np.empty(shape), 0
-        for column in self._inputs:
-            block = column.encode(frame[labels[column.name]])
-            matrix[:, start : start + block.shape[1]] = block
-            start += block.shape[1]
+        matrix = np.empty(shape)
+        for column, inputs in self._blocks():
+            matrix[:, inputs] = column.encode(frame[labels[column.name]])
         return matrix
 
     def _match(self, labels: list[Any]) -> dict[str, Any]:
         """Return the frame's label for each input column."""
         fitted = [column.name for column in self.columns]
-        if _is_numbered(fitted) and _is_numbered(labels) and len(labels) < len(fitted):
+        if tables.is_numbered(fitted) and labels == list(
+            range(len(labels))
+        ):  # pandas counts from 0
+            renamed = self._match([str(label + 1) for label in labels])
+            return {name: int(label) - 1 for name, label in renamed.items()}
+        if tables.is_numbered(fitted) and tables.is_numbered(labels) and len(labels) < len(fitted):
             # Without a header, leaving the target out moves the columns after it.
             if len(labels) < len(fitted) - 1:
                 raise InputError(
@@ -235,6 +345,14 @@ class Features(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def describe(self) -> list[str]:
         """Return the handling of each column but the target, in words."""
         return [f"{c.name}: {c.describe()}" for c in self.columns if c.name != self.target]
+
+    def outline(self) -> list[str]:
+        """Like `describe`, with one line for all the columns that are handled alike."""
+        alike: dict[str, list[str]] = {}
+        for column in self.columns:
+            if column.name != self.target:
+                alike.setdefault(column.describe(), []).append(column.name)
+        return [f"{', '.join(names)}: {handling}" for handling, names in alike.items()]
 
     def to_dict(self) -> dict[str, Any]:
         """Return plain data for strict JSON."""
@@ -267,7 +385,7 @@ class Target:
     def describe(self) -> str:
         """Return the task, why it was chosen, and the rows dropped."""
         dropped = f"; rows dropped for a missing target: {self.n_dropped:,}" * (self.n_dropped > 0)
-        return f"{self.name}: {self.task} ({self.reason}){dropped}"
+        return f"{title(self.name)}: {self.task} ({self.reason}){dropped}"
 
 
 def read_target(frame: pd.DataFrame, target: str | int, task: Task | None = None) -> Target:
@@ -328,10 +446,6 @@ def _has_target(column: pd.Series) -> NDArray[np.bool_]:
 def _find_all(frame: pd.DataFrame, names: Iterable[str | int]) -> set[Any]:
     names = [names] if isinstance(names, str) else names
     return {tables.find_column(frame, name) for name in names}
-
-
-def _is_numbered(labels: list[Any]) -> bool:
-    return labels == [str(number + 1) for number in range(len(labels))]
 
 
 def _level_key(text: str) -> str:

@@ -49,6 +49,7 @@ _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 _NO_VALUE = re.compile(r"|\?+|n/a|#n/a|nan|nat|null|<na>|\\n|#[a-z/0]+[!?]", re.IGNORECASE)
 # Among numbers these mean "missing" too, but among words each can be a real label.
 _NO_NUMBER = re.compile(r"n\.?[ad]\.?|none|nil|missing|unknown|[-\u2013\u2014.*]+", re.IGNORECASE)
+MISSING = re.compile(f"{_NO_VALUE.pattern}|{_NO_NUMBER.pattern}", re.IGNORECASE)
 _COMMON_MARKERS = ["", "?", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "None", "#N/A", "-"]
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\ufeff]")
 
@@ -104,12 +105,13 @@ def read_table(
     header: int | None = None,
     separator: str | None = None,
     encoding: str | None = None,
+    typed: bool = True,
 ) -> pd.DataFrame:
     """Return a text table or a workbook's sheet with typed columns, indexed by line number.
 
     `sheet` is a name or a number from 1. `header` is the line of the column names, or 0 for none;
     columns without a name are called "1", "2", ... Times whose UTC offset changes are Timestamps
-    that each keep their own offset.
+    that each keep their own offset. With `typed=False`, cells stay as they were written.
     """
     if decimal not in (None, ".", ","):
         raise InputError(f"decimal is {decimal!r}; pass '.' or ','")
@@ -124,7 +126,8 @@ def read_table(
         else:
             data = _as_utf8(path, encoding)
             separator = _find_separator(data) if separator is None else separator
-            cells, layout = _read_text(data, separator.replace("\\t", "\t"), header, decimal)
+            separator = separator.replace("\\t", "\t")
+            cells, layout = _read_text(data, separator, header, decimal, typed)
         cells = _drop_footer(cells, layout, source)
         if cells.empty:
             raise InputError("there are no rows of data")
@@ -133,8 +136,9 @@ def read_table(
     except (InputError, CalamineError, csv.Error) as error:
         raise InputError(f"cannot read {path}: {error}") from error
     source.notes[:0] = layout.notes
-    frame = _type_columns(_name_columns(cells, layout), layout, source, decimal, day_first)
-    frame = _drop_total(frame, source)
+    frame = _name_columns(cells, layout)
+    if typed:
+        frame = _drop_total(_type_columns(frame, layout, source, decimal, day_first), source)
     frame.index.name = "line"
     frame.attrs["source"] = source
     return frame
@@ -164,6 +168,11 @@ def match_name(labels: Iterable[Any], name: str) -> Any:
     if len(found) > 1:
         raise InputError(f"{name!r} could be any of the columns {found}; rename one of them")
     return found[0] if found else None
+
+
+def is_numbered(labels: list[Any]) -> bool:
+    """Return whether these are the labels of a table without a header."""
+    return labels == [str(number + 1) for number in range(len(labels))]
 
 
 def suggest_name(labels: Iterable[Any], name: str) -> str:
@@ -204,7 +213,7 @@ def _defuse(cell: Any) -> Any:
 
 def is_missing(cell: Any) -> bool:
     """Return whether a cell is empty or holds a marker such as NA, ? or ***."""
-    return isinstance(cell, str) and bool(_NO_VALUE.fullmatch(cell) or _NO_NUMBER.fullmatch(cell))
+    return isinstance(cell, str) and bool(MISSING.fullmatch(cell))
 
 
 def locate(column: pd.Series, position: int) -> str:
@@ -486,12 +495,13 @@ def _parse_each(texts: Iterable[str], parse: Callable[[str], Any], dtype: str) -
 
 
 def _is_regular(days: NDArray[Any], several_a_day: bool) -> bool:
-    """Return whether dates follow each other day by day, or month by month from the 1st."""
+    """Return whether dates follow each other day by day, or month by month on one day."""
     distinct = np.unique(days[~np.isnat(days)])
     months = distinct.astype("M8[M]")
     if len(distinct) < (2 if several_a_day else 3):
         return False
-    monthly = (months == distinct).all() and np.ptp(np.diff(months).astype(int)) == 0
+    same_day = len(np.unique(distinct - months)) == 1
+    monthly = same_day and np.ptp(np.diff(months).astype(int)) == 0
     return bool((np.diff(distinct).astype(int) == 1).all() or (monthly and not several_a_day))
 
 
@@ -735,7 +745,8 @@ def _drop_footer(cells: pd.DataFrame, layout: _Layout, source: _Source) -> pd.Da
         misplaced = first in layout.valued and _is_word(row[first])
         apart = cells.index[end - 1] - cells.index[end - 2] > 1
         remark = re.match(r"```|#|\*|(source|note)s?\b.*:", str(row[first]), re.IGNORECASE)
-        prose = misplaced and len(row) > 1 and not re.match(r"\W?\d", row[first])
+        sparse = len(row) > 1 and (apart or "" in row)  # a full row is data, with a slip
+        prose = misplaced and sparse and not re.match(r"\W?\d", row[first])
         footnote = not any(map(_is_value, row)) and (
             prose
             or (_is_word(row[first]) and (remark or (apart and len(_filled(row)) == 1 < len(row))))
@@ -891,6 +902,9 @@ def _find_separator(data: bytes) -> str:
             sample.append(line)
         if len(sample) >= 2 and sum(map(len, sample)) > 10_000:
             break
+    lone_name = len(sample) > 1 and not re.search(r"[,;\t|]", sample[0]) and _is_word(sample[0])
+    if lone_name and all(is_missing(line) or _PLAIN[","].fullmatch(line) for line in sample[1:]):
+        return ""  # one column, whose commas are decimal marks
     # Neither the comma of "1,5;" nor the blank in a lone column's name is a separator.
     text = re.sub(r"(?m)(;-?\d+),(?=\d+(?:;|$))", r"\1.", "\n".join(sample))
     candidates = ",;\t|" + " " * all(" " in line for line in sample[len(sample) // 2 :])
@@ -901,7 +915,7 @@ def _find_separator(data: bytes) -> str:
 
 
 def _read_text(
-    data: bytes, separator: str, header: int | None, decimal: Decimal | None
+    data: bytes, separator: str, header: int | None, decimal: Decimal | None, typed: bool
 ) -> tuple[pd.DataFrame, _Layout]:
     if len(separator) > 1 or not separator.isascii() or separator in ('"', "\n", "\r"):
         raise InputError(f"separator is {separator!r}; pass one character, such as ';'")
@@ -925,7 +939,7 @@ def _read_text(
         raise InputError("there are no rows of data")
 
     # pandas converts plainly written numbers itself, many times faster than `_parse_number`.
-    written = {j: _head_numbers(layout, j) for j in layout.valued}
+    written = {j: _head_numbers(layout, j) for j in layout.valued if typed}
     marks = Counter(numbers.shown for numbers in written.values() if numbers.shown)
     mark = decimal or max(marks, key=marks.__getitem__, default=".")
     settled = decimal is not None or len(marks) == 1
@@ -1018,13 +1032,24 @@ def _drop_blank_lines(cells: pd.DataFrame, data: bytes, layout: _Layout) -> pd.D
         if line not in suspects:
             continue
         fields = text.decode().split()
-        if not text.strip(b' \t\n"' + layout.separator.encode()):
+        # A lone column's empty cell is written "", to tell it from a blank line.
+        if not text.strip(b" \t\n" + (layout.separator and f'"{layout.separator}').encode()):
             blank.append(line)
         elif layout.separator == " " and len(fields) < expected and any(map(_is_value, fields)):
             raise InputError(
                 f"line {line} has {len(fields)} cells, not {expected}; write NA in gaps"
             )
-    return cells.drop(index=blank) if blank else cells
+    return _drop_empty_rows(cells, blank, layout)
+
+
+def _drop_empty_rows(cells: pd.DataFrame, lines: Iterable[int], layout: _Layout) -> pd.DataFrame:
+    """Drop the lines, noting any amid the data: they shift predictions against the file's rows."""
+    if not (lines := list(lines)):
+        return cells
+    cells = cells.drop(index=lines)
+    if len(cells) and (amid := [n for n in lines if cells.index[0] < n < cells.index[-1]]):
+        layout.notes.append(f"empty lines skipped: {len(amid):,}, from line {amid[0]}")
+    return cells
 
 
 def _read_workbook(
@@ -1056,7 +1081,8 @@ def _read_workbook(
     layout = _find_layout(head, list(range(1, len(head) + 1)), header)
     lines = range(layout.start + 1, len(rows) + 1)
     cells = pd.DataFrame(rows[layout.start :], index=lines, dtype=object)
-    cells = cells.mask(cells == "").dropna(how="all")
+    cells = cells.mask(cells == "")
+    cells = _drop_empty_rows(cells, cells.index[cells.isna().all(axis=1)], layout)
     for j, column in cells.items():
         if pd.api.types.infer_dtype(column) in ("floating", "integer", "mixed-integer-float"):
             cells[j] = column.astype(np.float64)

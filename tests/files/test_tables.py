@@ -170,7 +170,8 @@ def test_headers_and_cells(read, text, expected):
 def test_the_index_is_the_line_in_the_file(read):
     frame = read('Title\n\na,b\n1,"two\nlines"\n\n2,x\n3,y\n')
     assert frame.index.tolist() == [4, 7, 8]
-    assert table_notes(frame) == ["line 1 is not data: 'Title'"]
+    notes = ["line 1 is not data: 'Title'", "empty lines skipped: 1, from line 6"]
+    assert table_notes(frame) == notes
 
 
 def test_options_overrule_what_is_found(read):
@@ -236,11 +237,16 @@ def test_an_ambiguous_date_is_refused_only_when_used(read):
 
 @pytest.mark.parametrize("form", ["%d/%m/%Y %H:%M", "%m/%d/%Y %I:%M %p"])
 @pytest.mark.parametrize(
-    ("start", "step", "n"), [("2024-03-02", "D", 6), ("2024-01-01", "h", 72), ("2020", "MS", 30)]
+    ("start", "step", "n"), [("2024-03-02", "D", 13), ("2024-01-01", "h", 72), ("2020", "MS", 30)]
 )
 def test_a_regular_sequence_settles_the_order(form, start, step, n):
     times = pd.date_range(start, periods=n, freq=step)
     assert to_times(times.strftime(form)).local.tolist() == times.tolist()
+
+
+def test_a_few_days_in_a_row_could_as_well_be_months():
+    with pytest.raises(InputError, match="--day-first"):
+        to_times(pd.Series(["05/01/2024", "05/02/2024", "05/03/2024"]))
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,40 @@
+"""Predict each row of a table, as CSV on standard output.
+
+Columns are matched by name. A classifier adds a probability for each class.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from pnn_deap.cli.table_options import add_table_arguments, read, reading_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL", help="a model.json, or its folder")
+    copying = parser.add_mutually_exclusive_group()
+    copying.add_argument(
+        "--copy",
+        action="extend",
+        nargs="+",
+        metavar="COLUMN",
+        help="put these columns, such as an id, before the prediction",
+    )
+    copying.add_argument("--copy-all", action="store_true", help="the same for every column")
+    add_table_arguments(parser)
+
+
+def main(args: argparse.Namespace) -> None:
+    from pnn_deap.files import tables
+    from pnn_deap.files.models import load
+    from pnn_deap.files.predictions import beside, predict_table
+
+    model = load(args.model / "model.json" if args.model.is_dir() else args.model)
+    output = predict_table(model, read(args))
+    if args.copy or args.copy_all:
+        cells = tables.read_table(args.table, **reading_options(args), typed=False)
+        chosen = [tables.find_column(cells, name) for name in args.copy or cells.columns]
+        output = beside(cells[chosen], output)
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8")  # a file's bytes must not depend on the locale
+    tables.write_table(output, sys.stdout)

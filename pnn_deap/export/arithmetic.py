@@ -1,0 +1,123 @@
+"""A network's arithmetic, as assignments that read the same in C and in Python.
+
+They read the arrays `x` and `state`, write `y` (values or logits) and `state`, and call the
+functions that they name. They hold numbers only, and never a user's text.
+"""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from pnn_deap.errors import InputError
+from pnn_deap.export.interface import Interface
+from pnn_deap.networks.graph import GraphNetwork
+from pnn_deap.networks.projection import ProjectionNetwork
+
+_TERMS_A_LINE = 3  # also keeps clear of compilers' limits on the depth of an expression
+
+_Term = tuple[float, str]
+
+
+class Assignment(NamedTuple):
+    target: str
+    operator: str  # "=" or "+="
+    value: str
+
+    def __str__(self) -> str:
+        return " ".join(self)
+
+    @property
+    def names(self) -> set[str]:
+        """The variables, arrays and functions that it reads."""
+        return set(re.findall(r"\b[a-z]\w*", self.value))
+
+
+def assignments(interface: Interface) -> list[Assignment]:
+    """Return one step of the network, without anything that no output or state depends on."""
+    network = interface.network
+    if isinstance(network, ProjectionNetwork):
+        body = _projection(network)
+    else:
+        body = _graph(network, interface.remembered)
+    kept, needed = [], set()
+    for line in reversed([*_scaled_inputs(interface), *body]):
+        if line.target in needed or "[" in line.target:
+            kept.append(line)
+            needed |= line.names
+    return kept[::-1]
+
+
+def _scaled_inputs(interface: Interface) -> Iterator[Assignment]:
+    scaling, features = interface.network.scaling, interface.features
+    fills, flags = (features.fills, set(features.flags)) if features else ([], set())
+    for i, (offset, scale) in enumerate(zip(scaling.input_offset, scaling.input_scale)):
+        value = f"fill(x[{i}], {_number(fills[i])})" if fills else f"x[{i}]"
+        if i in flags:
+            value = f"flag({value}, x[{i - 1}])"
+        if scaling.input_limits is not None:
+            low, high = map(_number, scaling.input_limits[:, i])
+            value = f"clip({value}, {low}, {high})"
+        yield Assignment(f"u{i}", "=", value)
+        if (offset, scale) != (0, 1):
+            centred = _join([(1, f"u{i}"), (-offset, "")])
+            yield Assignment(f"u{i}", "=", f"({centred}) / {_number(scale)}")
+
+
+def _projection(network: ProjectionNetwork) -> Iterator[Assignment]:
+    columns, h, nodes, readout = network.folded
+    relevance, inputs = columns[4], [f"u{i}" for i in range(columns.shape[1])]
+    yield from _sum("r", [(h * h, ""), *zip(relevance**2, (f"{u} * {u}" for u in inputs))])
+    yield Assignment("r", "=", "sqrt(r)")
+    for j, node in enumerate(nodes):
+        yield from _sum(f"h{j}", [(node[-2] * h, ""), *zip(node[:-2] * relevance, inputs)])
+        yield Assignment(f"h{j}", "=", f"sigmoid({_join([(1, f'h{j} / r'), (node[-1], '')])})")
+    signals = [*(f"h{j}" for j in range(len(nodes))), *inputs, ""]
+    for k, weights in enumerate(readout):
+        yield from _sum(f"y[{k}]", zip(weights, signals))
+
+
+def _graph(network: GraphNetwork, remembered: list[int]) -> Iterator[Assignment]:
+    scaling = network.scaling
+    nodes = [f"h{j}" for j in range(len(network.transfers))]
+    now = ["", *(f"u{i}" for i in range(scaling.n_inputs)), *nodes]
+    before = {signal: f"state[{slot}]" for slot, signal in enumerate(remembered)}
+    terms: list[list[_Term]] = [[] for _ in nodes]
+    links = network.sources, network.targets, network.delays, network.weights
+    for source, target, delay, weight in zip(*links):
+        terms[target].append((weight, before[source] if delay else now[source]))
+    for node, transfer, incoming in zip(nodes, network.transfers, terms):
+        yield from _sum(node, incoming)
+        if transfer != "linear":
+            yield Assignment(node, "=", f"{transfer}({node})")
+    for k, node in enumerate(nodes[network.n_hidden :]):
+        yield from _sum(
+            f"y[{k}]", [(scaling.output_scale[k], node), (scaling.output_offset[k], "")]
+        )
+    for signal, slot in before.items():
+        yield Assignment(slot, "=", now[signal])
+
+
+def _sum(target: str, terms: Iterable[_Term]) -> Iterator[Assignment]:
+    terms = [term for term in terms if term[0]]
+    for start in range(0, len(terms) or 1, _TERMS_A_LINE):
+        yield Assignment(target, "+=" if start else "=", _join(terms[start:][:_TERMS_A_LINE]))
+
+
+def _join(terms: Iterable[_Term]) -> str:
+    """Spell a sum of weight * name, where the name "" is the constant 1."""
+    text = ""
+    for weight, name in terms:
+        if weight:
+            size = _number(abs(weight))
+            product = size if not name else name if abs(weight) == 1 else f"{size} * {name}"
+            text += f" {'-' if weight < 0 else '+'} {product}"
+    return "0.0" if not text else text[3:] if text[1] == "+" else f"-{text[3:]}"
+
+
+def _number(value: float | np.floating) -> str:
+    if not math.isfinite(value):
+        raise InputError("the network's weights are too large to be written as numbers")
+    return repr(float(value))

@@ -1,0 +1,57 @@
+"""What an exported model takes and gives, in any format."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from pnn_deap.errors import InputError
+from pnn_deap.networks.graph import GraphNetwork
+from pnn_deap.networks.projection import ProjectionNetwork
+
+if TYPE_CHECKING:
+    from pnn_deap.files.features import Features
+
+
+@dataclass(frozen=True)
+class Interface:
+    """A network and, if it was fitted on a table, the handling of that table's columns."""
+
+    network: ProjectionNetwork | GraphNetwork
+    features: "Features | None" = None
+
+    @classmethod
+    def of(cls, model: Any) -> Self:
+        if getattr(model, "kind", None) == "table":
+            return cls(model.network, model.features)
+        network = getattr(model, "network_", model)
+        if not isinstance(network, ProjectionNetwork | GraphNetwork):
+            raise InputError(
+                f"cannot export a {type(model).__name__}; pass a network, a fitted estimator "
+                "or a model from `pnn-deap fit`"
+            )
+        return cls(network)
+
+    @property
+    def inputs(self) -> list[tuple[str, str]]:
+        """The name and the meaning of each input, in order."""
+        if self.features is None:
+            return [(str(name), "the number") for name in self.network.scaling.input_labels]
+        return list(zip(self.features.names, self.features.meanings))
+
+    @property
+    def classes(self) -> list[Any]:
+        """The labels as `predict` gives them; none if the network predicts numbers."""
+        return np.asarray(self.network.scaling.classes or ()).tolist()
+
+    @property
+    def outputs(self) -> list[str]:
+        """The name of each number that comes out: an output, or the class of a probability."""
+        return [str(name) for name in self.classes or self.network.scaling.output_labels]
+
+    @property
+    def remembered(self) -> list[int]:
+        """The signals that make up the state: those read at the next step."""
+        if not isinstance(self.network, GraphNetwork):
+            return []
+        return np.unique(self.network.sources[self.network.delays == 1]).tolist()

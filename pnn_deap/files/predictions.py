@@ -1,0 +1,64 @@
+"""A saved model's predictions for a table."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pnn_deap.checks import Floats
+from pnn_deap.errors import InputError
+from pnn_deap.files import tables
+from pnn_deap.files.table_model import TableModel
+from pnn_deap.networks.base import Network
+from pnn_deap.networks.scaling import Scaling
+
+
+def predict_table(model: Any, frame: pd.DataFrame) -> pd.DataFrame:
+    """Return a row for each row of `frame`: `prediction`, then `probability_LABEL` for classes.
+
+    Several outputs give a `prediction_NAME` each.
+    """
+    if isinstance(model, TableModel):
+        network, rows = model.network, model.inputs(frame)
+    elif isinstance(model, Network):
+        network, rows = model, _network_inputs(model.scaling, frame)
+    else:
+        raise InputError(
+            f"the model is a {type(model).__name__}; pass a model from `pnn-deap fit`, or a network"
+        )
+    scaling, predicted = network.scaling, network.predict(rows).reshape(len(rows), -1)
+    names = [f"prediction_{name}" for name in scaling.output_labels]
+    columns = dict(zip(names if predicted.shape[1] > 1 else ["prediction"], predicted.T))
+    if scaling.classes:
+        for label, chances in zip(scaling.classes, network.predict_proba(rows).T):
+            columns[f"probability_{label}"] = chances
+    return pd.DataFrame(columns, index=frame.index)
+
+
+def beside(cells: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
+    """Return the cells of the predicted rows, then the predictions, whose names stay theirs."""
+    taken = {name: f"{name} (input)" for name in predictions.columns}
+    return pd.concat([cells.loc[predictions.index].rename(columns=taken), predictions], axis=1)
+
+
+def _network_inputs(scaling: Scaling, frame: pd.DataFrame) -> Floats:
+    """Find a bare network's inputs by name or, if it or the table has no names, by position."""
+    labels = [tables.match_name(frame.columns, name) for name in scaling.input_labels]
+    if None in labels:
+        named = scaling.input_names and not tables.is_numbered(list(frame.columns))
+        if named or frame.shape[1] != scaling.n_inputs:
+            absent = scaling.input_labels[labels.index(None)]
+            in_order = "" if named else f", or exactly {scaling.n_inputs} columns in that order"
+            raise InputError(
+                f"the table has no column {absent!r}. The network needs the columns "
+                f"{', '.join(map(repr, scaling.input_labels[:30]))}{in_order}"
+            )
+        labels = list(frame.columns)
+    rows = np.column_stack([tables.to_numbers(frame[label]).values for label in labels])
+    if np.isnan(rows).any():
+        row, column = np.argwhere(np.isnan(rows))[0]
+        raise InputError(
+            f"{tables.locate(frame[labels[column]], row)} is missing; fill it in. "
+            "Only a model from `pnn-deap fit` knows what to put there"
+        )
+    return rows
