@@ -80,17 +80,18 @@ def check_offspring(subject: Subject, case: Case, report: Report) -> int:
             if children == parents:
                 continue
             changes += 1
+            family += children
+            records += snapshot(children)
             with report.rule("leaves parents and earlier offspring intact", where):
+                again = breed(parents, seed, attempt)
                 fitnesses = {id(each.fitness) for each in children}
                 require(len(fitnesses) == len(children), "the children share one fitness object")
                 require(snapshot(family) == records, "it edited an individual of an earlier call")
             with report.rule("one seed gives one result", where):
                 require(
-                    breed(parents, seed, attempt) == children,
+                    again == children,
                     "the same seed gave other offspring; draw only from rng, and keep no state",
                 )
-            family += children
-            records += snapshot(children)
             if attempt:
                 break
     with report.rule("leaves the context and the data intact", str(case)):
