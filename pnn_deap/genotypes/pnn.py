@@ -26,8 +26,9 @@ from pnn_deap.problems.base import Problem
 from pnn_deap.problems.data import DataProblem
 from pnn_deap.settings import use
 from pnn_deap.networks.evidence import T
-T.update(s0=0.0, sprec=1.0, hprec=1.0, h=1.5, ta=1.0,tq=0.5,tc=2.0,tv=1.0,tl=0.3, ctv=3.0, ctl=1.0, steps=12, pop=6, off=0.5, gens=25, pat=8, tol=0.003, damp=1e-2, grow=0.7, prune=0.4, share=0.5, tour=3, cap=500, curv=4096, maxn=32, mate=0.0)
+T.update(ard=0, sb=1, ev=0, nz=1, s0=0.0, sprec=1.0, hprec=1.0, h=1.5, ta=1.0,tq=0.5,tc=2.0,tv=1.0,tl=0.3, ctv=3.0, ctl=1.0, steps=12, pop=6, off=0.5, gens=25, pat=8, tol=0.003, damp=1e-2, grow=0.7, prune=0.4, share=0.5, tour=3, cap=500, curv=4096, maxn=32, mate=0.0)
 
+T.update(belief=30, price=1.3, warp=.7, tq=.2)
 _GROUPS = ("slope", "curvature", "offset", "v", "linear")
 _SEARCH_ROWS = 20_480
 _GROWTH_ROWS = 2048
@@ -67,7 +68,7 @@ class PNN(Genotype):
                 *numbered("relevance", inputs, -8, 8, **free),
                 *numbered("linear", inputs * outputs, -2 * wide, 2 * wide, **free),
                 *numbered("bias", outputs, -2 * wide, 2 * wide, **free),
-                *(Field(f"decay_{name}", 1e-16, 1e4, 0, log=True) for name in (*_GROUPS, "noise")),
+                *(Field(f"decay_{name}", 1e-16, 1e4, 0, log=True) for name in (*_GROUPS, *map(str, range(inputs)), "noise")),
             ],
             min_nodes=max(min_nodes, 1),
             max_nodes=max_nodes,
@@ -110,7 +111,7 @@ class PNN(Genotype):
         inputs, outputs = self.problem.n_inputs, self.problem.n_outputs
         nodes = [self.random_node(rng) for _ in range(rng.randint(*self.initial_nodes))]
         noise = 1.0 if self._samples.classify else 0.1
-        shared = [T["h"] * math.sqrt(inputs), *[1.0] * inputs, *[0.0] * ((inputs + 1) * outputs), *noise / self._typical**2, noise]
+        shared = [T["h"] * math.sqrt(inputs), *[1.0] * inputs, *[0.0] * ((inputs + 1) * outputs), *noise / self._typical**2, *[noise * T['sprec']] * inputs, noise]
         return self.individual_class(nodes, self.shared_genes(shared))
 
     @cached_property
@@ -136,7 +137,7 @@ class PNN(Genotype):
             np.log(shared[:1]),
             np.ascontiguousarray(np.hstack([table[:, inputs + 3 :].T, linear, bias[:, None]])),
         )
-        return weights, shared[-len(_GROUPS) - 1 :]
+        return weights, shared[-len(_GROUPS) - inputs - 1 :]
 
     def _write(self, individual: Individual, weights: Weights, decays: Floats) -> None:
         hidden, aq = len(weights.nodes), weights.nodes[:, :-1]
@@ -150,15 +151,15 @@ class PNN(Genotype):
 
     def _groups(self, weights: Weights) -> Integers:
         hidden, inputs = len(weights.nodes), len(weights.relevance)
-        node, output = [0] * inputs + [1, 2], [3] * hidden + [4] * inputs + [7]
-        return np.array(node * hidden + [5] * inputs + [6] + output * len(weights.readout))
+        node, output = [0] * inputs + [1, 2], [3] * hidden + [4] * inputs + [6 + inputs]
+        return np.array(node * hidden + list(range(5, 6 + inputs)) + output * len(weights.readout))
 
     def _decay(self, decays: Floats, groups: Integers) -> Floats:
         noise = decays[-1]
-        return np.append(decays[:-1], [noise * T["sprec"], noise * T["hprec"], noise * 1e-2])[groups]
+        return np.append(decays[:-1], [noise * T["hprec"], noise * 1e-2])[groups]
 
     def _centre(self, groups):
-        return np.array([0,0,0,0,0,T["s0"], math.log(T["h"] * math.sqrt(self.problem.n_inputs)),0])[groups]
+        return np.array([0,0,0,0,0,*[0] * self.problem.n_inputs, math.log(T["h"] * math.sqrt(self.problem.n_inputs)),0])[groups]
 
     def train(self, individual: Individual, steps: int) -> None:
         weights, decays = self._read(individual)
@@ -169,8 +170,17 @@ class PNN(Genotype):
             first = levenberg_marquardt(fit, weights.flat(), steps=(steps + 1) // 2, decay=decay, centre=centre, damping=T["damp"], tolerance=1e-4)
             shares = evidence.determined(fit.normal_equations(first.parameters)[1], decay)
             noise = evidence.noise_variance(samples, first.loss, shares)
-            typical = np.append(self._typical, [1, 1, 1])
-            decays = np.append(noise * evidence.precisions(first.parameters, shares, groups, typical, T["c" * samples.classify + "belief"])[:5], noise)
+            if T["nz"] and not samples.classify:
+                noise = min(evidence.expected_error(samples, first.loss, shares) ** 2, 1.0)
+            d, m = len(weights.relevance), len(weights.nodes)
+            typical = np.append(self._typical, [1] * (d + 2))
+            prec = evidence.precisions(first.parameters, shares, groups, typical, T["c" * samples.classify + "belief"])[: 5 + d]
+            w1, g1 = weights.like(first.parameters), weights.like(shares)
+            prec[5:] = T["sprec"]
+            if T["ard"]:
+                prec[0] = 1 / T["ta"] ** 2
+                prec[5:] = (T["ard"] * g1.nodes[:, :d].sum(axis=0) + T["sb"]) / (w1.relevance**2 + T["sb"] / T["sprec"])
+            decays = np.append(noise * prec, noise)
             second = levenberg_marquardt(fit, first.parameters, steps=steps // 2, decay=self._decay(decays, groups), centre=centre, damping=first.damping, tolerance=1e-4)
         self._write(individual, weights.like(second.parameters), decays)
 
@@ -182,6 +192,13 @@ class PNN(Genotype):
             loss = fit.loss(parameters)
             shares = evidence.determined(fit.normal_equations(parameters)[1], self._decay(decays, self._groups(weights)))
         fitness = evidence.expected_error(samples, loss, shares) * (1 + T["c" * samples.classify + "node"] * len(individual))
+        if T["ev"]:
+            decay = self._decay(decays, self._groups(weights)); H = fit.normal_equations(parameters)[1]; N = evidence.observations(samples)
+            off = parameters - self._centre(self._groups(weights))
+            ld = np.linalg.slogdet(H + np.diag(decay + 1e-6 * H.diagonal()))[1] - np.log(decay + 1e-6 * H.diagonal()).sum()
+            cost = loss + 0.5 * off @ (decay * off)
+            fitness = (cost + 0.5 * T["ev"] * ld) / N if samples.classify else math.sqrt(2 * cost / N) * math.exp(0.5 * T["ev"] * ld / N)
+            fitness *= 1 + T["c" * samples.classify + "node"] * len(individual)
         error = loss / evidence.observations(samples)
         if samples.classify:
             return Score(fitness, error)
