@@ -18,6 +18,9 @@ class Real:
         return gene
 
     def mutate(self, field: Field, gene: float, rng: random.Random) -> float:
-        # Steps of many sizes, from half the range to 1/256 of it, as flipping one of 8 bits gives.
-        step = rng.gauss(0, 2 ** -(1 + 7 * rng.random()))
+        # Like flipping one of 8 bits: a leap to anywhere, or a step of any size down to 1/256.
+        # Long steps are no substitute for the leap, since clipping piles them up at the ends.
+        if field.bounded and rng.random() < 0.5:
+            return self.draw(field, rng)
+        step = rng.gauss(0, 2 ** -rng.uniform(3 if field.bounded else 1, 8))
         return self.encode(field, field.value_at(field.fraction_of(gene) + step))

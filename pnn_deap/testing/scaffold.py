@@ -13,13 +13,13 @@ _NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*([_-][A-Za-z0-9]+)*")
 _LONGEST_NAME = 64
 # For each kind: what its template defines, and the arguments of `pnn-deap run` that use it.
 _KINDS = {
-    "encoding": ("Encoding", "f1 --preset paper --encoding"),
-    "mutation": ("mutate", "f1 --preset paper --mutate"),
-    "crossover": ("mate", "f1 --preset paper --mate"),
-    "selection": ("select", "f1 --preset paper --select"),
-    "survival": ("survive", "f1 --preset paper --survive"),
-    "genotype": ("Bumps", "f1 --genotype"),
-    "problem": ("problem", ""),
+    "encoding": ("Encoding", "f1 --preset paper --encoding {}"),
+    "mutation": ("mutate", 'f1 --preset paper --mutate "bit_flip, {}, delete_worst"'),
+    "crossover": ("mate", 'f1 --preset paper --mate "{}, append_best"'),
+    "selection": ("select", "f1 --preset paper --select {}"),
+    "survival": ("survive", "f1 --preset paper --survive {}"),
+    "genotype": ("Bumps", "f1 --genotype {}"),
+    "problem": ("problem", "{}"),
 }
 
 
@@ -49,7 +49,7 @@ def write_plugin(name: str, kind: str, parent: Path = Path()) -> Path:
         "package": package,
         "module": module,
         "attribute": attribute,
-        "run": f"pnn-deap run {arguments} {name}".replace("  ", " "),
+        "run": f"pnn-deap run {arguments.format(name)}",
     }
     for target, template in {
         f"{module}.py": f"{kind}.py",

@@ -122,3 +122,12 @@ def test_a_real_gene_stays_in_its_field(field, rng):
 def test_a_bad_width_is_refused(bits):
     with pytest.raises(pnn.InputError, match=r"bits is .* from 1 to 64"):
         Gray(bits=bits)
+
+
+@pytest.mark.parametrize("encoding", ["binary", "gray", "real"])
+def test_it_learns_f1_under_the_paper_preset(encoding):
+    problem = pnn.make_problem("f1")
+    toolboxes = (
+        pnn.make_toolbox(problem, preset="paper", encoding=encoding, seed=s) for s in range(8)
+    )
+    assert any(pnn.evolve(toolbox).stop_reason == "target" for toolbox in toolboxes)

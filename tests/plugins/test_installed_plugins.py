@@ -14,7 +14,7 @@ import pytest
 import pnn_deap as pnn
 from experiments import encodings as comparison
 from pnn_deap import registry
-from pnn_deap.cli.main import main
+from pnn_deap.cli.main import build_parser, main
 from pnn_deap.testing.scaffold import write_plugin
 
 ROOT = Path(__file__).parents[2]
@@ -106,6 +106,15 @@ def test_a_scaffold_passes_its_check_as_written(installed, kind, name, capsys):
     printed = capsys.readouterr().out
     assert re.search(rf"the {kind} '{name}' \(pnn-deap-.*\) passes", printed)
     assert "  note " not in printed
+
+
+@pytest.mark.parametrize("name", SCAFFOLDS.values())
+def test_the_command_in_a_scaffolds_readme_makes_a_toolbox(installed, site, name):
+    command = re.search(r"pnn-deap (run .*)", (site.parent / name / "README.md").read_text())[1]
+    args = build_parser().parse_args(shlex.split(command))
+    options = ("genotype", "preset", "encoding", "mate", "mutate", "select", "survive")
+    toolbox = pnn.make_toolbox(args.problem, **{key: getattr(args, key) for key in options})
+    assert name in [note["name"] for note in toolbox.recipe.plugins]
 
 
 def test_all_seven_scaffolds_work_in_one_run(installed):
