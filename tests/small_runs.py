@@ -43,7 +43,12 @@ def stop_at(generation):
 
 
 def start(*arguments, **options):
-    command = [sys.executable, "-m", "pnn_deap", *map(str, arguments)]
+    """Start the command, with checkpoints so frequent that a kill often lands inside one."""
+    script = (
+        "import sys; from pnn_deap.evolution import checkpoint; from pnn_deap.cli.main import main;"
+        "checkpoint._SECONDS, checkpoint._SHARE = 0, 1; sys.exit(main())"
+    )
+    command = [sys.executable, "-c", script, *map(str, arguments)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return subprocess.Popen(command, text=True, **pipes, **options)
 

@@ -18,9 +18,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> Any:
-    from pnn_deap.files.run_folder import copied_input, read_manifest
+    from pnn_deap.files.run_folder import check_plugins, copied_input, read_manifest
 
     manifest = read_manifest(args.folder)
+    check_plugins(args.folder)
     first = _parse(manifest.arguments, args.folder)
     for name, path in input_paths(first).items():
         if name not in manifest.inputs:

@@ -66,14 +66,12 @@ class Checkpoint:
         """Return the stored states, or None if there is no file yet."""
         if not self._path.exists():
             return None
-        document = read_document(self._path, "checkpoint", VERSION)
-        with self._refusing("is damaged: "):
-            run = _verified(document)
-        with self._refusing():
+        run = _read(self._path)
+        with _refusing(self._path):
             check_identity(run.identity, self._identity)
-        with self._refusing("is damaged: "):
+        with _refusing(self._path, "is damaged: "):
             states = self._states(run)
-        with self._refusing():
+        with _refusing(self._path):
             check_objective(self._toolbox, states[0])
         warn_of_new_plugins(run.plugins, self._toolbox)
         self._saved, self.due = run.generation, time.monotonic() + _SECONDS
@@ -92,22 +90,33 @@ class Checkpoint:
         states[0].logbook.extend(rows)
         return states
 
-    @contextmanager
-    def _refusing(self, verdict: str = "") -> Iterator[None]:
+
+def stored_plugins(path: Path) -> list[dict[str, str]]:
+    """Return the kind, name, package and version of each part that the stored run used."""
+    return _read(path).plugins
+
+
+def _read(path: Path) -> _Run:
+    document = read_document(path, "checkpoint", VERSION)
+    with _refusing(path, "is damaged: "):
         try:
-            yield
-        except InputError as error:
-            raise InputError(f"{self._path} {verdict}{error}") from None
+            whole = digest(document.get("run")) == document.get("sha256")
+        except OverflowError:  # a number longer than any that is written
+            whole = False
+        if not whole:
+            raise InputError("its content does not match its checksum")
+        run = from_plain(document.get("run"), _Run)
+        if not all({"kind", "name", "package", "version"} <= set(note) for note in run.plugins):
+            raise InputError("its list of plugins is incomplete")
+    return run
 
 
-def _verified(document: dict[str, Any]) -> _Run:
+@contextmanager
+def _refusing(path: Path, verdict: str = "") -> Iterator[None]:
     try:
-        whole = digest(document.get("run")) == document.get("sha256")
-    except OverflowError:  # a number longer than any that is written
-        whole = False
-    if not whole:
-        raise InputError("its content does not match its checksum")
-    return from_plain(document.get("run"), _Run)
+        yield
+    except InputError as error:
+        raise InputError(f"{path} {verdict}{error}") from None
 
 
 @contextmanager

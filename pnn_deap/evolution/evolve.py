@@ -78,7 +78,6 @@ def evolve(
         context.progress, context.target = 0.0, stops.target
         workers = enter(spread_over(executor, toolbox, layout.islands))
         archipelago = Archipelago(toolbox, layout, stops.generations, workers)
-        request.abandon = True
         states = (store and store.load()) or archipelago.start()
         show = enter(
             progress_bar(progress, states[0], stops.generations, context.problem.error_name)
@@ -106,6 +105,7 @@ def _run(
 ) -> tuple[State, str]:
     """Advance until told to stop. However that happens, the last whole generation is saved."""
     try:
+        request.abandon = not request.signal
         while not (reason := consult(states[0])) and not request.signal:
             if store and time.monotonic() >= store.due:
                 store.save(states)

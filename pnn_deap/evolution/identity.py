@@ -79,7 +79,7 @@ def check_objective(toolbox: Toolbox, state: State) -> None:
 
 def warn_of_new_plugins(stored: list[dict[str, str]], toolbox: Toolbox) -> None:
     now = {note["package"]: note["version"] for note in toolbox.recipe.plugins}
-    for package, version in {note.get("package"): note.get("version") for note in stored}.items():
+    for package, version in {note["package"]: note["version"] for note in stored}.items():
         if package in now and now[package] != version:
             warnings.warn(
                 f"the run began with {package} {version} and continues with {now[package]}, "

@@ -15,7 +15,9 @@ from typing import Any
 
 import msgspec
 
-from pnn_deap.errors import InputError
+from pnn_deap import registry
+from pnn_deap.errors import InputError, PluginError
+from pnn_deap.evolution.checkpoint import stored_plugins
 from pnn_deap.evolution.result import Result
 from pnn_deap.files.models import save
 from pnn_deap.storage import (
@@ -32,6 +34,7 @@ VERSION = 1
 _MANIFEST, _LOCK, _INPUTS, _REPLACED = "run.json", ".run.lock", "input", ".replaced-run"
 _RESULTS = ("model.json", "log.csv", "summary.json")
 _CHECKPOINT = re.compile(r"checkpoint(-[\w-]+)?\.json(\.log)?")
+_OUTPUT_TYPES = (".png", ".csv", ".txt")
 _FIGURES = ("learning.png", "front.png", "fit.png", "wiring.png")
 
 
@@ -68,6 +71,18 @@ def read_manifest(folder: Path) -> Manifest:
     except InputError as error:
         raise InputError(f"{path} is damaged: {error}") from None
     return manifest
+
+
+def check_plugins(folder: Path) -> None:
+    """Refuse a run that used a part which is no longer installed, and name its package."""
+    for name in _checkpoints(folder):
+        if name.endswith(".json"):
+            for note in stored_plugins(folder / name):
+                if note["name"] not in {part.name for part in registry.installed(note["kind"])}:
+                    raise PluginError(
+                        f"the run needs the {note['kind']} {note['name']!r} of the package "
+                        f"{note['package']} {note['version']}; install it to continue"
+                    )
 
 
 def copied_input(folder: Path, copy: Copy) -> Path:
@@ -202,7 +217,7 @@ def _noting_outputs(folder: Path, manifest: Manifest) -> Iterator[None]:
     before = set(folder.iterdir())
     yield
     ended = max(((folder / name).stat().st_mtime_ns for name in _checkpoints(folder)), default=0)
-    new = [path for path in set(folder.iterdir()) - before if path.suffix in (".png", ".csv")]
+    new = [path for path in set(folder.iterdir()) - before if path.suffix in _OUTPUT_TYPES]
     written = {path.name for path in new if path.is_file() and path.stat().st_mtime_ns >= ended}
     manifest.outputs = sorted(written.union(manifest.outputs))
     _write_manifest(folder, manifest)
