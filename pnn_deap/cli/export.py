@@ -25,8 +25,9 @@ def main(args: argparse.Namespace) -> None:
         raise InputError("pass --format onnx, c or python")
     out = args.out or source.with_suffix(SUFFIXES[args.format])
     model = load(source)
-    if out.exists() and (out.samefile(source) or not args.overwrite):
-        fix = "" if out.samefile(source) else ", or pass --overwrite"
-        raise InputError(f"{out} exists; choose another --out{fix}")
+    if out.exists() and (out.samefile(source) or not out.is_file()):
+        raise InputError(f"{out} is the model itself, or is not a file; choose another --out")
+    if out.exists() and out.stat().st_size and not args.overwrite:
+        raise InputError(f"{out} exists; choose another --out, or pass --overwrite")
     export_model(model, out, args.format, prefix=args.prefix)
     print(f"Wrote {out}")

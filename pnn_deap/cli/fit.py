@@ -23,15 +23,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=("regression", "classification"),
         help="default: classification for a text or two-valued target",
     )
-    columns = parser.add_argument_group("columns (repeat an option, or give it several)")
+    columns = parser.add_argument_group("columns (repeat an option, or list several: a,b,c)")
     for option, effect in {
         "--ignore": "leave it out",
         "--as-text": "treat its values as categories",
         "--keep": "use it although it looks like an identifier",
     }.items():
-        columns.add_argument(
-            option, action="extend", nargs="+", default=[], metavar="COLUMN", help=effect
-        )
+        columns.add_argument(option, action="append", default=[], metavar="COLUMN", help=effect)
     network = parser.add_argument_group("the network")
     network.add_argument("--preset", default="hybrid", help="hybrid (the default) or paper")
     network.add_argument("--genotype", default="pnn", metavar="PART", help="default: pnn")
@@ -87,6 +85,8 @@ def _report(fit: "TableFit") -> list[str]:
     lines.append(line("network", trials.scores["network"]))
     lines.append(line(f"linear ({'logistic' if classify else 'ridge'})", trials.scores["linear"]))
     lines.append(line("class shares" if classify else "mean", trials.scores["constant"]))
+    if classify and (absent := set(fit.target.values) - set(fit.target.values[trials.rows])):
+        lines.append(f"Too rare to be among those rows: {', '.join(sorted(map(str, absent)))}")
     lines.append("On new rows, expect about the held-out error.")
     if fit.model.features.has_dates:
         lines[-1] = "Rows were held out at random: on later dates, expect more error than this."

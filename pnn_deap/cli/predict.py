@@ -15,10 +15,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     copying = parser.add_mutually_exclusive_group()
     copying.add_argument(
         "--copy",
-        action="extend",
-        nargs="+",
+        action="append",
         metavar="COLUMN",
-        help="put these columns, such as an id, before the prediction",
+        help="put this column, such as an id, before the prediction; repeat it, or list a,b,c",
     )
     copying.add_argument("--copy-all", action="store_true", help="the same for every column")
     add_table_arguments(parser)
@@ -33,8 +32,7 @@ def main(args: argparse.Namespace) -> None:
     output = predict_table(model, read(args))
     if args.copy or args.copy_all:
         cells = tables.read_table(args.table, **reading_options(args), typed=False)
-        chosen = [tables.find_column(cells, name) for name in args.copy or cells.columns]
-        output = beside(cells[chosen], output)
+        output = beside(cells[tables.find_columns(cells, args.copy or cells.columns)], output)
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(encoding="utf-8")  # a file's bytes must not depend on the locale
     tables.write_table(output, sys.stdout)

@@ -216,7 +216,7 @@ class Features(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if len({str(label) for label in frame.columns}) < frame.shape[1]:
             raise InputError("two columns have the same name; rename one of them")
         target = tables.find_column(frame, target)
-        ignore, as_text, keep = (_find_all(frame, names) for names in (ignore, as_text, keep))
+        ignore, as_text, keep = (tables.find_columns(frame, n) for n in (ignore, as_text, keep))
         rows = _has_target(frame[target]) if rows is None else rows
         columns: list[_Input | _Unused] = []
         for label, column in frame.items():
@@ -441,11 +441,6 @@ def _has_target(column: pd.Series) -> NDArray[np.bool_]:
     if not rows.any():
         raise InputError(f"the target {str(column.name)!r} is empty; choose a column with values")
     return rows
-
-
-def _find_all(frame: pd.DataFrame, names: Iterable[str | int]) -> set[Any]:
-    names = [names] if isinstance(names, str) else names
-    return {tables.find_column(frame, name) for name in names}
 
 
 def _level_key(text: str) -> str:

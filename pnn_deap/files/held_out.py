@@ -6,8 +6,9 @@ import warnings
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.linalg import LinAlgWarning
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression, RidgeCV
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
 
 from pnn_deap.checks import Floats, Integers
 
@@ -53,7 +54,10 @@ def held_out_folds(groups: Integers, strata: Integers, rng: np.random.Generator)
 def ridge(X: Floats, y: Floats, new: Floats) -> Floats:
     """Predict `new` by ridge regression, with the penalty of least leave-one-out error."""
     unit = np.abs(y).max() or 1.0
-    return unit * RidgeCV(np.logspace(-6, 4, 21)).fit(X, y / unit).predict(new)
+    few = slice(None, None, math.ceil(len(X) / _TUNING_ROWS))
+    penalty = RidgeCV(np.logspace(-6, 4, 21)).fit(X[few], y[few] / unit).alpha_
+    with warnings.catch_warnings(action="ignore", category=LinAlgWarning):  # collinear inputs
+        return unit * Ridge(penalty).fit(X, y / unit).predict(new)
 
 
 def logistic(

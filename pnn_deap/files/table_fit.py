@@ -125,7 +125,13 @@ class TableFitter:
                 return result, result.network
             if self.nodes not in _by_size(result):  # the search never went there: make it
                 sized = use(self._genotype, min_nodes=self.nodes, max_nodes=self.nodes)
-                result = run(sized, f"{stage}-sized")
+                try:
+                    result = run(sized, f"{stage}-sized")
+                except InputError as error:
+                    raise InputError(
+                        f"nodes is {self.nodes}, but the search found the sizes "
+                        f"{list(_by_size(result))}, and cannot be held to another: {error}"
+                    ) from error
             if self.nodes not in (front := _by_size(result)):
                 raise InputError(f"nodes is {self.nodes}; choose from the sizes {list(front)}")
             return result, front[self.nodes]

@@ -160,6 +160,15 @@ def find_column(frame: pd.DataFrame, name_or_number: str | int) -> Any:
     raise InputError(f"there is no column {wanted!r}; {suggest_name(labels, wanted)}")
 
 
+def find_columns(frame: pd.DataFrame, names: Iterable[str | int]) -> list[Any]:
+    """Return the labels of several columns. "a,b" is two of them, unless a column has that name."""
+    labels = []
+    for name in map(str, [names] if isinstance(names, str) else names):
+        parts = name.split(",") if match_name(frame.columns, name) is None else [name]
+        labels += [find_column(frame, part) for part in parts]
+    return labels
+
+
 def match_name(labels: Iterable[Any], name: str) -> Any:
     """Return the label that is `name`, exactly or else but for case and spaces, or None."""
     labels, key = list(labels), _name_key(name)

@@ -72,6 +72,7 @@ def test_odd_words_and_a_rare_class_in_an_ascii_locale(tmp_path):
     printed = command("fit", "t.csv", "--target=4", "--generations=1", "--quiet", "--out=run")
     assert "classification (it is text; 3 classes)" in printed
     assert "39 held-out rows" in printed
+    assert "Too rare to be among those rows: once" in printed
     header = command("predict", "run", "t.csv").splitlines()[0]
     assert header == "prediction,probability_$é^$,probability__low,probability_once"
 
@@ -86,7 +87,7 @@ def test_a_tiny_table_is_fitted_and_says_that_nothing_was_held_out(tmp_path, cap
     ("options", "message"),
     [
         (["--target", "prize"], "did you mean 'price'"),
-        (["--target", "price", "--ignore", "city", "size"], "no column is left"),
+        (["--target", "price", "--ignore", "city,3"], "no column is left"),
         (["--target", "price", "--nodes", "5", "--max-nodes", "3"], "nodes is 5"),
         (["--target", "price", "--genotype", "nope"], "unknown genotype"),
     ],
