@@ -24,6 +24,8 @@ from pnn_deap.testing import check_plugin
 
 PROBLEMS = ("f1", "f2")
 PLAIN = "binary + a plain function"
+# A generation has a fixed cost, so a run that happens on small networks costs more for each node.
+SIZES = {"Sizes free": "pnn", "Five nodes each": "pnn(min_nodes=5, max_nodes=5)"}
 Row = dict[str, Any]
 
 
@@ -83,10 +85,10 @@ def nudge_one_gene(individual: Any, *, rate: float = 0.05, rng: Random, context:
     return (individual,)
 
 
-def seconds_per_node(variant: str, seed: int, generations: int) -> float:
-    """Return a whole run's processor time over the nodes of all the individuals it evaluated."""
+def timed_run(variant: str, genotype: str, seed: int, generations: int) -> tuple[float, int]:
+    """Return a whole run's processor time, and the nodes of all the individuals it evaluated."""
     encoding = f"{registry.OWN_PACKAGE}:binary" if variant == PLAIN else variant
-    options: Row = {"preset": "paper", "encoding": encoding, "seed": seed}
+    options: Row = {"genotype": genotype, "preset": "paper", "encoding": encoding, "seed": seed}
     toolbox = pnn.make_toolbox("f1", **options)
     if variant == PLAIN:
         toolbox = pnn.make_toolbox("f1", **options, mutate=[*toolbox.preset.mutate, nudge_one_gene])
@@ -100,24 +102,27 @@ def seconds_per_node(variant: str, seed: int, generations: int) -> float:
     toolbox.register("map", counting_map)
     started = time.process_time()
     pnn.evolve(toolbox, generations=generations, target=0)
-    return (time.process_time() - started) / nodes
+    return time.process_time() - started, nodes
 
 
 def costs(encodings: list[str], seeds: int, generations: int) -> list[Row]:
-    """Time the variants in turn for each seed, so that a busy moment hits them all alike."""
+    """Return each variant's time per node over all seeds, and its ratio to binary's."""
     variants = [*encodings, PLAIN]
-    binary = registry.find("encoding", "binary", [registry.OWN_PACKAGE]).unique_name
-    rounds = [
-        {v: seconds_per_node(v, seed, generations) for v in variants} for seed in range(seeds)
-    ]
-    return [
-        {
-            "variant": variant,
-            "microseconds": 1e6 * median(each[variant] for each in rounds),
-            "ratio": median_interval([each[variant] / each[binary] for each in rounds]),
-        }
-        for variant in variants
-    ]
+    binary = variants.index(registry.find("encoding", "binary", [registry.OWN_PACKAGE]).unique_name)
+    rows: list[Row] = [{"variant": variant} for variant in variants]
+    resampled = np.random.default_rng(0).choice(seeds, (4000, seeds))
+    for sizes, genotype in SIZES.items():
+        # The variants take turns, so that a busy moment hits them all alike.
+        runs = np.array(
+            [[timed_run(v, genotype, seed, generations) for v in variants] for seed in range(seeds)]
+        )
+        per_node = np.divide(*runs.sum(axis=0).T)
+        samples = np.divide(*runs[resampled].sum(axis=1).T)  # (variants, resamples)
+        intervals = np.quantile(samples / samples[binary], [0.025, 0.975], axis=1).T
+        for row, seconds, interval in zip(rows, per_node, intervals):
+            ratio = [seconds / per_node[binary], *interval]
+            row[sizes] = {"microseconds": 1e6 * seconds, "ratio": ratio}
+    return rows
 
 
 def tables(summary: list[Row], cost: list[Row]) -> str:
@@ -131,11 +136,10 @@ def tables(summary: list[Row], cost: list[Row]) -> str:
         f"{row['n_hidden'][0]:g} |"
         for row in summary
     ]
-    lines += ["", "| Run on f1 | µs per evaluated node | Relative to binary |", "|---" * 3 + "|"]
-    lines += [
-        f"| {row['variant']} | {row['microseconds']:.1f} | {spell(row['ratio'], '.2f')} |"
-        for row in cost
-    ]
+    lines += ["", f"| Time per evaluated node | {' | '.join(SIZES)} |", "|---" * 3 + "|"]
+    for row in cost:
+        cells = (f"{row[s]['microseconds']:.1f} µs, {spell(row[s]['ratio'], '.2f')}" for s in SIZES)
+        lines.append(f"| {row['variant']} | {' | '.join(cells)} |")
     return "\n".join(lines) + "\n"
 
 
@@ -183,7 +187,7 @@ def main(argv: list[str] | None = None) -> None:
     with open_executor(args.jobs, args.scheduler) as executor:
         runs = sweep(lambda job: learn(job[0], job[1], job[2], generations), jobs, executor)
     summary = [summarise(runs[i : i + seeds]) for i in range(0, len(runs), seeds)]
-    cost = costs(encodings, *((2, 15) if args.quick else (12, 300)))
+    cost = costs(encodings, *((2, 10) if args.quick else (24, 150)))
     results = {"summary": summary, "cost": cost, "runs": runs}
     (args.out / "encodings.json").write_text(json.dumps(results, indent=1), encoding="utf-8")
     (args.out / "encodings.md").write_text(tables(summary, cost), encoding="utf-8")

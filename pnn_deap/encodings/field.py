@@ -32,7 +32,7 @@ class Field:
         return (value - self.low) / (self.high - self.low)
 
     def clip(self, value: float) -> float:
-        return min(max(value, self.low), self.high)
+        return self.low if value < self.low else self.high if value > self.high else value
 
 
 class Encoding(Protocol):

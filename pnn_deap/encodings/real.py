@@ -22,5 +22,7 @@ class Real:
         # Long steps are no substitute for the leap, since clipping piles them up at the ends.
         if field.bounded and rng.random() < 0.5:
             return self.draw(field, rng)
-        step = rng.gauss(0, 2 ** -rng.uniform(3 if field.bounded else 1, 8))
-        return self.encode(field, field.value_at(field.fraction_of(gene) + step))
+        step = rng.gauss(0, 2.0 ** ((5 if field.bounded else 7) * rng.random() - 8))
+        if field.log:
+            return self.encode(field, field.value_at(field.fraction_of(gene) + step))
+        return self.encode(field, gene + step * (field.high - field.low))
