@@ -116,7 +116,16 @@ class GraphNetwork(Network):
         return cls.from_matrix(scaling, transfers, mask).randomised(seed)
 
     def with_weights(self, weights: Any) -> "GraphNetwork":
-        return replace(self, weights=weights)
+        """Return a copy with these weights and a zero state. The wiring needs no new check."""
+        weights = np.array(finite_array("weights", weights))
+        expect_shape("weights", weights, self.weights.shape)
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), weights=weights, tables=self.tables)
+        vars(twin).pop("_state", None)
+        return twin
+
+    def with_transfers(self, transfers: Sequence[str]) -> "GraphNetwork":
+        return replace(self, transfers=tuple(transfers))
 
     def randomised(self, seed: Any) -> "GraphNetwork":
         """Return the same wiring with weights to start training from, of variance 1 / fan-in."""
@@ -128,19 +137,23 @@ class GraphNetwork(Network):
         names = "sources", "targets", "delays", "weights"
         return replace(self, **{name: getattr(self, name)[kept] for name in names})
 
+    def needed_signals(self) -> np.ndarray:
+        """Return a boolean for each signal: false for hidden nodes that no output depends on."""
+        base = 1 + self.scaling.n_inputs
+        needed = np.ones(base + len(self.transfers), bool)
+        needed[base : base + self.n_hidden] = False
+        while True:
+            read = self.sources[needed[base + self.targets]]
+            if needed[read].all():
+                return needed
+            needed[read] = True
+
     def trimmed(self) -> "GraphNetwork":
         """Return the same function without the hidden nodes that no output depends on."""
-        base, hidden = 1 + self.scaling.n_inputs, self.n_hidden
-        used = np.ones(base + len(self.transfers), bool)
-        used[base : base + hidden] = False
-        while True:
-            kept = used[base + self.targets]
-            if used[self.sources[kept]].all():
-                break
-            used[self.sources[kept]] = True
+        base, used = 1 + self.scaling.n_inputs, self.needed_signals()
         if used.all():
             return self
-        renumbered = used.cumsum() - 1
+        renumbered, kept = used.cumsum() - 1, used[base + self.targets]
         return replace(
             self,
             transfers=tuple(t for t, keep in zip(self.transfers, used[base:]) if keep),
@@ -189,7 +202,7 @@ class GraphNetwork(Network):
 
     def forward(self, rows: Floats) -> Floats:
         """Run the rows as time steps from a zero state. The state of `step` is left alone."""
-        rows = np.require(rows, np.float64, "CW")  # the kernel is compiled for one kind of array
+        rows = np.require(rows, float, ["C", "W"])  # the kernel is compiled for one kind of array
         return self._run(rows, np.zeros_like(self._state))
 
     def step(self, observation: Any) -> Floats:

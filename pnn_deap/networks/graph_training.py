@@ -77,7 +77,7 @@ class GraphTrainable:
             spread = spread * (expected if softmax else expected * (1 - expected))
         spread = np.sqrt(spread)
         width = min(rows, max(_JACOBIAN_CELLS // max(count, 1), 256) // outputs + 1)
-        state = self._values, self._slopes
+        state: tuple[np.ndarray, ...] = self._values, self._slopes
         if len(self._fresh):
             kernel, state = kernels.differentiate_in_time, (self._fresh, *state)
             scratch = np.empty((2, len(self._slopes), count))

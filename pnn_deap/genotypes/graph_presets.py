@@ -1,0 +1,86 @@
+"""The algorithms that several graph genotypes use."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from pnn_deap.presets import FirstOf, Preset
+from pnn_deap.settings import use
+
+AS_IN_THE_SURVEY: dict[str, Any] = {"trainer": "backpropagation", "penalised": False}
+
+
+def simple_ga(flip: float, generations: int, size: int = 50, **genotype_settings: Any) -> Preset:
+    """Sandoval's genetic algorithm: roulette, one-point crossover, bit flips and an elite.
+
+    An encoding without bits gets as many changed genes as 8 bits would.
+    """
+    return Preset(
+        encoding="binary",
+        mate=[use("one_point", rate=0.5)],
+        mutate=[
+            FirstOf([use("bit_flip", rate=flip), use("point_mutation", rate=min(8 * flip, 1))])
+        ],
+        select="roulette",
+        survive="elitism",
+        population_size=size,
+        generations=generations,
+        genotype_settings=genotype_settings,
+    )
+
+
+def without_crossover(plan: Preset, mutate: Sequence[Any], survive: str, **more: Any) -> Preset:
+    """Evolution strategies and evolutionary programming: real genes, and every parent breeds."""
+    return replace(
+        plan, encoding="real", mate=[], mutate=mutate, select="uniform", survive=survive, **more
+    )
+
+
+def memetic(mutate: Sequence[Any], survive: str = "best_per_size") -> Preset:
+    """A few children a generation, each trained by Levenberg–Marquardt."""
+    return Preset(
+        encoding="real",
+        encoding_settings={"bits": 20},
+        mate=[],
+        mutate=mutate,
+        select=use("tournament", size=2),
+        survive=survive,
+        population_size=10,
+        offspring=0.4,
+        generations=100,
+        patience=20,
+        tolerance=0.005,
+        genotype_settings={"weight_range": 64.0},
+    )
+
+
+def gradient_free(structural: Sequence[Any] = ()) -> Preset:
+    """For an Objective: mutations of many sizes, in a small population that keeps its best."""
+    return Preset(
+        encoding="real",
+        encoding_settings={"bits": 16},
+        mate=[],
+        mutate=[*structural, use("perturb_weights", sigma=3, spread=20)],
+        select=use("tournament", size=3),
+        survive="best_per_size" if structural else "plus",
+        population_size=12,
+        generations=1000,
+        patience=150,
+        tolerance=0.001,
+        genotype_settings={"weight_range": 16.0},
+    )
+
+
+def wiring_search(mate: Sequence[Any], mutate: Sequence[Any], generations: int = 30) -> Preset:
+    """For genotypes whose every evaluation is a training run."""
+    return Preset(
+        encoding="gray",
+        mate=mate,
+        mutate=mutate,
+        select=use("tournament", size=2),
+        survive="plus",
+        population_size=12,
+        generations=generations,
+        patience=10,
+        tolerance=0.005,
+    )
