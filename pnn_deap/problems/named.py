@@ -60,6 +60,8 @@ def sequence(*, pattern: str = "110", steps: int = 200) -> Sequences:
     # Every opening appears, so that the first steps from a zero state are learned too.
     openings = list(product("01", repeat=min(len(pattern), 6)))
     streams = ["1011011101011101101", "".join(generator.choice(["0", "1"], steps))]
+    # Long runs are rare in a random stream, and a state that drifts fails only after one.
+    streams += [bit * 12 + pattern[cut:] for bit in "01" for cut in range(min(len(pattern), 6))]
     streams += ["".join(opening) + pattern for opening in openings]
     problem = Sequences(
         [[int(bit) for bit in stream] for stream in streams],

@@ -1,0 +1,1 @@
+"""The experiments of Sandoval's survey: `python -m experiments.survey --out DIR`."""
