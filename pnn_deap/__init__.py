@@ -19,7 +19,9 @@ _HOMES = {
     "Preset": "presets",
     "Regression": "problems.data",
     "Sequences": "problems.data",
+    "TableModel": "files.table_model",
     "evolve": "evolution.evolve",
+    "export_model": "export",
     "load": "files.models",
     "make_problem": "toolbox",
     "make_toolbox": "toolbox",
@@ -41,7 +43,9 @@ __all__ = [
     "Preset",
     "Regression",
     "Sequences",
+    "TableModel",
     "evolve",
+    "export_model",
     "load",
     "make_problem",
     "make_toolbox",
@@ -55,7 +59,9 @@ if TYPE_CHECKING:
     from pnn_deap.errors import InputError, PluginError
     from pnn_deap.estimators import PNNClassifier, PNNRegressor
     from pnn_deap.evolution.evolve import evolve
+    from pnn_deap.export import export_model
     from pnn_deap.files.models import load, save
+    from pnn_deap.files.table_model import TableModel
     from pnn_deap.forecasting.forecaster import Forecaster
     from pnn_deap.genotypes.base import Genotype
     from pnn_deap.presets import Preset

@@ -69,10 +69,14 @@ def _scaled_inputs(interface: Interface) -> Iterator[Assignment]:
 def _projection(network: ProjectionNetwork) -> Iterator[Assignment]:
     columns, h, nodes, readout = network.folded
     relevance, inputs = columns[4], [f"u{i}" for i in range(columns.shape[1])]
-    yield from _sum("r", [(h * h, ""), *zip(relevance**2, (f"{u} * {u}" for u in inputs))])
+    seen = [f"b{i}" if bend else u for i, (u, bend) in enumerate(zip(inputs, columns[5]))]
+    for name, u, bend in zip(seen, inputs, columns[5]):
+        if bend:
+            yield Assignment(name, "=", f"tail({_join([(1, ''), (bend, u)])}) / {_number(bend)}")
+    yield from _sum("r", [(h * h, ""), *zip(relevance**2, (f"{u} * {u}" for u in seen))])
     yield Assignment("r", "=", "sqrt(r)")
     for j, node in enumerate(nodes):
-        yield from _sum(f"h{j}", [(node[-2] * h, ""), *zip(node[:-2] * relevance, inputs)])
+        yield from _sum(f"h{j}", [(node[-2] * h, ""), *zip(node[:-2] * relevance, seen)])
         yield Assignment(f"h{j}", "=", f"sigmoid({_join([(1, f'h{j} / r'), (node[-1], '')])})")
     signals = [*(f"h{j}" for j in range(len(nodes))), *inputs, ""]
     for k, weights in enumerate(readout):

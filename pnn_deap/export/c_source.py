@@ -5,11 +5,13 @@ import re
 from pnn_deap.errors import InputError
 from pnn_deap.export.arithmetic import assignments
 from pnn_deap.export.interface import Interface
+from pnn_deap.networks.projection_kernels import BEND_FLOOR
 
 _FUNCTIONS = {
     "fill": ("double x, double usual", "isnan(x) ? usual : x"),
     "flag": ("double x, double cell", "isnan(cell) ? 1.0 : x"),
     "clip": ("double x, double low, double high", "x < low ? low : x > high ? high : x"),
+    "tail": ("double z", f"log(z > {BEND_FLOOR} ? z : {BEND_FLOOR})"),
     "sigmoid": ("double z", "0.5 + 0.5 * tanh(0.5 * z)"),
     "gaussian": ("double z", "exp(-z * z)"),
 }

@@ -13,6 +13,7 @@ from onnx import TensorProto, helper, numpy_helper
 from pnn_deap.export.interface import Interface
 from pnn_deap.networks.graph import GraphNetwork
 from pnn_deap.networks.projection import ProjectionNetwork
+from pnn_deap.networks.projection_kernels import BEND_FLOOR
 
 _OPSET = helper.make_opsetid("", 17)
 
@@ -105,7 +106,11 @@ def _transfer(add: _Builder, kind: str, z: str) -> str:
 
 def _projection(add: _Builder, network: ProjectionNetwork, x: str) -> str:
     columns, h, nodes, readout = network.folded
-    point = add("Mul", x, columns[4])
+    seen, bend = x, columns[5]
+    if bend.any():
+        tail = add("Log", add("Max", add("Add", add("Mul", x, bend), 1.0), BEND_FLOOR))
+        seen = add("Where", bend != 0, add("Div", tail, np.where(bend, bend, 1.0)), x)
+    point = add("Mul", seen, columns[4])
     length = add("Sqrt", add("Add", add("ReduceSum", add("Mul", point, point), [1]), h * h))
     along = add("Div", add.affine(point, nodes[:, :-2].T, nodes[:, -2] * h), length)
     hidden = _transfer(add, "sigmoid", add("Add", along, nodes[:, -1]))

@@ -7,11 +7,13 @@ from typing import Any
 
 from pnn_deap.export.arithmetic import assignments
 from pnn_deap.export.interface import Interface
+from pnn_deap.networks.projection_kernels import BEND_FLOOR
 
 _FUNCTIONS = {
     "fill": ("x, usual", "usual if x != x else x"),
     "flag": ("x, cell", "1.0 if cell != cell else x"),
     "clip": ("x, low, high", "min(max(x, low), high)"),
+    "tail": ("z", f"log(max(z, {BEND_FLOOR}))"),
     "sigmoid": ("z", "0.5 + 0.5 * tanh(0.5 * z)"),
     "gaussian": ("z", "exp(-z * z)"),
 }
@@ -161,7 +163,7 @@ def python_source(interface: Interface) -> str:
     if interface.remembered:
         step[0] = "def step(row, state):"
     head = ['"""A network exported by pnn-deap. Call `predict`.', "", *usage, '"""', ""]
-    head += [*(f"import {name}" for name in modules), "from math import exp, sqrt, tanh", ""]
+    head += [*(f"import {name}" for name in modules), "from math import exp, log, sqrt, tanh", ""]
     parts = [
         "\n".join(head + constants),
         _CLASSES if interface.classes else _VALUES.format(result="y[0]" if flat else "y"),

@@ -12,7 +12,7 @@ from pnn_deap.genotypes.base import Genotype, Score
 from pnn_deap.genotypes.individual import Individual, Node
 from pnn_deap.networks.node_cache import NodeCache
 from pnn_deap.networks.projection import ProjectionNetwork
-from pnn_deap.networks.projection_kernels import project_all
+from pnn_deap.networks.projection_kernels import projected
 from pnn_deap.presets import FirstOf, Preset
 from pnn_deap.problems.base import Problem
 from pnn_deap.problems.data import Classification, Regression
@@ -143,8 +143,7 @@ class PaperPNN(Genotype):
         assert isinstance(self.problem, Regression)
         scaling = self.problem.paper_scaling
         rows = self.problem.scaled(scaling)
-        points = np.empty((self._mu, len(rows)))
-        project_all(rows.inputs, np.ones(self.problem.n_inputs), self.h, points)
+        points = projected(rows.inputs, np.ones(self.problem.n_inputs), self.h)
         shares = (scaling.output_scale / self._unit) ** 2 / scaling.n_outputs
         return NodeCache(points, rows.targets, rows.weights, shares, self._shape, self.max_nodes)
 

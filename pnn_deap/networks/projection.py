@@ -19,7 +19,8 @@ from pnn_deap.networks.threads import spread
 class ProjectionNetwork(Network):
     """y = Σ v·σ(μ(w·p - β)) + bias + linear·x, with p = R·[s∘x, h] / ‖[s∘x, h]‖ (eqs. 1 to 6).
 
-    x is the scaled input. The paper has no bias, no linear term and no `relevance` s.
+    x is the scaled input. The paper has no bias, no linear term, no `relevance` s and no
+    `bend` b, under which the projection sees log(1 + b·x) / b in place of a long-tailed x.
     """
 
     kind: ClassVar[str] = "projection"
@@ -31,6 +32,7 @@ class ProjectionNetwork(Network):
     h: float = 1.0
     h_is_fitted: bool = False
     relevance: Floats | None = None  # (inputs,)
+    bend: Floats | None = None  # (inputs,); part of the scaling
     bias: Floats | None = None  # (outputs,)
     linear: Floats | None = None  # (inputs, outputs)
 
@@ -45,6 +47,7 @@ class ProjectionNetwork(Network):
             "beta": (nodes,),
             "v": (nodes, outputs),
             "relevance": (inputs,),
+            "bend": (inputs,),
             "bias": (outputs,),
             "linear": (inputs, outputs),
         }.items():
@@ -74,7 +77,10 @@ class ProjectionNetwork(Network):
     @property
     def n_parameters(self) -> int:
         arrays = (self.w, self.mu, self.beta, self.v, self.relevance, self.bias, self.linear)
-        return sum(array.size for array in arrays if array is not None) + self.h_is_fitted
+        count = sum(array.size for array in arrays if array is not None) + self.h_is_fitted
+        # An input of relevance 0 is not connected to the nodes.
+        muted = 0 if self.relevance is None else int((self.relevance == 0).sum())
+        return count - muted * (self.n_hidden + 1)
 
     def forward(self, rows: Floats) -> Floats:
         outputs = np.empty((len(rows), self.scaling.n_outputs))
@@ -89,7 +95,7 @@ class ProjectionNetwork(Network):
     def folded(self) -> tuple[Floats, float, Floats, Floats]:
         """The network with its constants multiplied out, as the kernel and the exports run it.
 
-        columns (5, inputs): lower limit, upper limit, offset, scale and relevance; h;
+        columns (6, inputs): lower limit, upper limit, offset, scale, relevance and bend; h;
         nodes (nodes, inputs + 2): the weights on p / R and then on 1;
         readout (outputs, nodes + inputs + 1): the weights on the nodes, on x and on 1.
         """
@@ -98,7 +104,8 @@ class ProjectionNetwork(Network):
         if limits is None:
             limits = np.outer([-np.inf, np.inf], np.ones(inputs))
         relevance = np.ones(inputs) if self.relevance is None else self.relevance
-        columns = np.vstack([limits, scaling.input_offset, scaling.input_scale, relevance])
+        bend = np.zeros(inputs) if self.bend is None else self.bend
+        columns = np.vstack([limits, scaling.input_offset, scaling.input_scale, relevance, bend])
         nodes = np.column_stack([self.w * (self.mu * self.radius)[:, None], -self.mu * self.beta])
         readout = np.zeros((scaling.n_outputs, self.n_hidden + inputs + 1))
         readout[:, : self.n_hidden] = self.v.T

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pnn_deap.checks import Floats
+from pnn_deap.checks import Floats, Integers
 from pnn_deap.networks.compiled import helper, kernel
 from pnn_deap.networks.losses import Samples
 from pnn_deap.networks.projection_kernels import BLOCK, node_output, project, weighted_sum
@@ -22,33 +22,38 @@ _LOG_H_LIMIT = 6.0
 
 
 class Weights(NamedTuple):
-    nodes: Floats  # (nodes, inputs + 2): a, q, c
-    relevance: Floats  # (inputs,)
+    nodes: Floats  # (nodes, sources + 2): a, q, c
+    relevance: Floats  # (sources,)
     log_h: Floats  # (1,)
     readout: Floats  # (outputs, nodes + inputs + 1): on the nodes, on the inputs, on 1
+    sources: Integers  # which rows of the samples' inputs the nodes see; not a parameter
 
     @property
     def h(self) -> float:
         return math.exp(min(max(self.log_h[0], -_LOG_H_LIMIT), _LOG_H_LIMIT))
 
     def flat(self) -> Floats:
-        return np.concatenate([part.ravel() for part in self])
+        return np.concatenate([part.ravel() for part in self[:4]])
 
     def like(self, flat: Floats) -> "Weights":
         """Return `flat` cut into these shapes."""
         a = self.nodes.size
         b = a + self.relevance.size
         nodes, readout = flat[:a].reshape(self.nodes.shape), flat[b + 1 :]
-        return Weights(nodes, flat[a:b], flat[b : b + 1], readout.reshape(self.readout.shape))
+        return Weights(nodes, flat[a:b], flat[b : b + 1], readout.reshape(self.readout.shape), self.sources)
 
 
 def features(weights: Weights, inputs: Floats) -> Floats:
     """Return what the readout sees, as (nodes + inputs + 1, rows)."""
-    result = np.ones((len(weights.nodes) + len(inputs) + 1, inputs.shape[1]))
-    result[len(weights.nodes) : -1] = inputs
-    no_readout = np.empty((0, len(result)))
+    linear = inputs[: weights.readout.shape[1] - len(weights.nodes) - 1]
+    return np.vstack([node_outputs(weights, inputs), linear, np.ones(inputs.shape[1])])
+
+
+def node_outputs(weights: Weights, inputs: Floats) -> Floats:
+    result = np.empty((len(weights.nodes), inputs.shape[1]))
+    no_readout = np.empty((0, len(result) + 1))
     blocks = -(-inputs.shape[1] // BLOCK)
-    _forward(0, blocks, inputs, weights.nodes, weights.relevance, weights.h, no_readout, result)
+    _forward(0, blocks, inputs, weights.sources, weights.nodes, weights.relevance, weights.h, no_readout, result)
     return result
 
 
@@ -71,7 +76,7 @@ class ProjectionFit:
         if self._outputs_at is None or self._outputs_at[0] is not parameters:
             w, inputs = self._shape.like(parameters), self._samples.inputs
             outputs = np.empty(self._samples.targets.shape)
-            arguments = inputs, w.nodes, w.relevance, w.h, w.readout, outputs
+            arguments = inputs, w.sources, w.nodes, w.relevance, w.h, w.readout, outputs
             rows = inputs.shape[1]
             spread(_forward, -(-rows // BLOCK), rows * (w.nodes.size + 20 * len(w.nodes)), *arguments)
             self._outputs_at = parameters, outputs
@@ -102,7 +107,7 @@ class ProjectionFit:
         groups = min(_GROUPS, chunks)
         gradients = np.zeros((groups, size))
         curvatures = np.zeros((groups, size, size) if curved_chunks else (groups, 0, 0))
-        fixed = samples.inputs, w.nodes, w.relevance, w.h, w.readout
+        fixed = samples.inputs, w.sources, w.nodes, w.relevance, w.h, w.readout
 
         def add_chunk(chunk: int, gradient: Floats, curvature: Floats) -> None:
             start = chunk * _CHUNK
@@ -166,6 +171,7 @@ def _forward(
     first: int,
     last: int,
     inputs: Floats,
+    sources: Integers,
     nodes: Floats,
     relevance: Floats,
     h: float,
@@ -173,15 +179,16 @@ def _forward(
     outputs: Floats,
 ) -> None:
     """Write the network's outputs; or, given an empty readout, its nodes' outputs."""
-    size, hidden, folded = len(inputs), len(nodes), _on_sphere(nodes, h)
-    points, seen = np.empty((size + 1, BLOCK)), np.empty((hidden + size, BLOCK))
+    size, hidden, folded = len(sources), len(nodes), _on_sphere(nodes, h)
+    linear = readout.shape[1] - hidden - 1
+    points, seen = np.empty((size + 1, BLOCK)), np.empty((hidden + linear, BLOCK))
     for block in range(first, last):
         start = block * BLOCK
         count = min(BLOCK, inputs.shape[1] - start)
-        project(inputs, start, count, relevance, h, points)
+        project(inputs, sources, start, count, relevance, h, points)
         for j in range(hidden):
             node_output(folded[j], points, 0, count, seen[j] if len(readout) else outputs[j, start:])
-        for i in range(size):
+        for i in range(linear):
             x, copy = inputs[i, start:], seen[hidden + i]
             for n in range(count):
                 copy[n] = x[n]
@@ -207,6 +214,7 @@ def _differentiate(
     first_row: int,
     output: int,
     inputs: Floats,
+    sources: Integers,
     nodes: Floats,
     relevance: Floats,
     h: float,
@@ -217,7 +225,8 @@ def _differentiate(
     gradient: Floats,
 ) -> None:
     """Fill the Jacobian of one output on a chunk of rows, and add its part to the gradient."""
-    size, hidden, folded = len(inputs), len(nodes), _on_sphere(nodes, h)
+    size, hidden, folded = len(sources), len(nodes), _on_sphere(nodes, h)
+    linear = readout.shape[1] - hidden - 1
     points, lifted = np.empty((size + 1, BLOCK)), np.empty((size + 2, BLOCK))  # p; u, t and 1
     sensitivity = np.empty((hidden, BLOCK))  # of the output to each node's argument
     back = np.empty((size + 1, BLOCK))  # of the output to u and t
@@ -230,7 +239,7 @@ def _differentiate(
     for at in range(0, jacobian.shape[1], BLOCK):
         start, count = first_row + at, min(BLOCK, jacobian.shape[1] - at)
         slope, root, g, t = slopes[start:], roots[start:], points[size], lifted[size]
-        project(inputs, start, count, relevance, h, points)
+        project(inputs, sources, start, count, relevance, h, points)
         for i in range(size + 1):
             p, u = points[i], lifted[i]
             factor, shift = (h, 0.0) if i < size else (h * h, -h * h)
@@ -246,9 +255,10 @@ def _differentiate(
                 gradient[row] += _emit(delta, lifted[i], slope, root, count, jacobian[row, at:])
             row = shared + j
             gradient[row + skip] += _emit(value, ones, slope, root, count, jacobian[row, at:])
-        for i in range(size + 1):
-            row, x = shared + hidden + i, inputs[i, start:] if i < size else ones
+        for i in range(linear + 1):
+            row, x = shared + hidden + i, inputs[i, start:] if i < linear else ones
             gradient[row + skip] += _emit(x, ones, slope, root, count, jacobian[row, at:])
+        for i in range(size + 1):
             for j in range(hidden):
                 column[j] = nodes[j, i]
             weighted_sum(column, sensitivity, 0, count, back[i])
@@ -262,7 +272,7 @@ def _differentiate(
         for i in range(size + 1):
             row, b = nodes.size + i, back[i]
             if i < size:
-                x, u, curve = inputs[i, start:], lifted[i], 1.0 / (h * h)
+                x, u, curve = inputs[sources[i], start:], lifted[i], 1.0 / (h * h)
                 for n in range(count):
                     value[n] = g[n] * x[n] * (b[n] - curve * radial[n] * u[n])
             else:

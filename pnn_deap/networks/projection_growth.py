@@ -8,7 +8,7 @@ import numpy as np
 
 from pnn_deap.checks import Floats
 from pnn_deap.networks.losses import Samples
-from pnn_deap.networks.projection_derivatives import Weights, features
+from pnn_deap.networks.projection_derivatives import Weights, features, node_outputs
 
 _CANDIDATES = 32
 
@@ -51,7 +51,7 @@ class Readout:
         """Return the weights with the one of some random new nodes that most lowers the loss."""
         weights, samples = self.weights, self._samples
         candidates = self._candidates(generator)
-        outputs = features(weights._replace(nodes=candidates), samples.inputs)[: len(candidates)]
+        outputs = node_outputs(weights._replace(nodes=candidates), samples.inputs)
         overlap = outputs @ self._weighted.T
         explained = overlap @ self._inverse  # each candidate as a mix of the present features
         novelty = (outputs * outputs) @ self._bend - (explained * overlap).sum(axis=1)
@@ -69,7 +69,7 @@ class Readout:
         weights, h = self.weights, self.weights.h
         blame = np.cumsum(self._samples.weights * (self._residuals**2).sum(axis=0))
         rows = np.searchsorted(blame, generator.random(_CANDIDATES) * blame[-1])
-        x = self._samples.inputs[:, rows].T * weights.relevance
+        x = self._samples.inputs[np.ix_(weights.sources, rows)].T * weights.relevance
         g = 1 / np.sqrt(1 + (x * x).sum(axis=1, keepdims=True) / h**2)
         u, t = x * g, h * h * (g - 1)
         half = _CANDIDATES // 2

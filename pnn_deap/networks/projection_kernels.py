@@ -5,11 +5,12 @@ Every loop runs along a block of rows, so that it vectorises and stays in the fi
 
 import numpy as np
 
-from pnn_deap.checks import Floats
+from pnn_deap.checks import Floats, Integers
 from pnn_deap.networks.compiled import helper, kernel
 from pnn_deap.networks.exponential import logistic
 
 BLOCK = 256
+BEND_FLOOR = 0.02  # the least that 1 + bend·x counts as, so that its logarithm exists
 
 
 @helper
@@ -47,15 +48,15 @@ def node_output(
 
 @helper
 def project(
-    inputs: Floats, start: int, count: int, relevance: Floats, h: float, points: Floats
+    inputs: Floats, sources: Integers, start: int, count: int, relevance: Floats, h: float, points: Floats
 ) -> None:
-    """Eq. 1 with R = 1: points = [s∘x, h] / ‖[s∘x, h]‖."""
+    """Eq. 1 with R = 1: points = [s∘x, h] / ‖[s∘x, h]‖, where x is inputs[sources]."""
     size = len(relevance)
     last = points[size]
     for n in range(count):
         last[n] = h * h
     for i in range(size):
-        s, x, p = relevance[i], inputs[i, start:], points[i]
+        s, x, p = relevance[i], inputs[sources[i], start:], points[i]
         for n in range(count):
             p[n] = s * x[n]
             last[n] += p[n] * p[n]
@@ -70,8 +71,21 @@ def project(
 
 
 @kernel
-def project_all(inputs: Floats, relevance: Floats, h: float, points: Floats) -> None:
-    project(inputs, 0, inputs.shape[1], relevance, h, points)
+def _project_all(inputs: Floats, sources: Integers, relevance: Floats, h: float, points: Floats) -> None:
+    project(inputs, sources, 0, inputs.shape[1], relevance, h, points)
+
+
+def projected(inputs: Floats, relevance: Floats, h: float) -> Floats:
+    """Return (inputs + 1, rows) points on the unit sphere for (inputs, rows) scaled inputs."""
+    points = np.empty((len(inputs) + 1, inputs.shape[1]))
+    _project_all(np.ascontiguousarray(inputs), np.arange(len(inputs)), relevance, h, points)
+    return points
+
+
+def bent(x: Floats, bend: Floats) -> Floats:
+    """Return log(1 + bend·x) / bend, which shortens a long tail; x itself where bend is 0."""
+    safe = np.where(bend == 0, 1.0, bend)
+    return np.where(bend == 0, x, np.log(np.maximum(1 + safe * x, BEND_FLOOR)) / safe)
 
 
 @kernel
@@ -88,7 +102,8 @@ def forward_rows(
     """Run blocks `first` to `last` of `rows` through a `ProjectionNetwork.folded`."""
     size, hidden = rows.shape[1], len(nodes)
     width = min(BLOCK, len(rows))
-    features = np.empty((hidden + size, width))  # the nodes, then the scaled inputs
+    features = np.empty((hidden + 2 * size, width))  # the nodes, the scaled inputs, the bent ones
+    sources = np.empty(size, np.int64)
     points = np.empty((size + 1, width))
     total = np.empty(width)
     for block in range(first, last):
@@ -99,7 +114,13 @@ def forward_rows(
             x, source, factor = features[hidden + i], rows[start:, i], 1.0 / columns[3, i]
             for n in range(count):
                 x[n] = (min(max(source[n], low), high) - offset) * factor
-        project(features[hidden:], 0, count, columns[4], h, points)
+            bend, sources[i] = columns[5, i], hidden + i
+            if bend != 0:
+                sources[i] += size
+                curved = features[sources[i]]
+                for n in range(count):
+                    curved[n] = np.log(max(1 + bend * x[n], BEND_FLOOR)) / bend
+        project(features, sources, 0, count, columns[4], h, points)
         for j in range(hidden):
             node_output(nodes[j], points, 0, count, features[j])
         for k in range(len(readout)):

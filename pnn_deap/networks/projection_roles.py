@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pnn_deap.checks import Floats
-from pnn_deap.networks.projection_kernels import project_all
+from pnn_deap.networks.projection_kernels import bent, projected
 from pnn_deap.networks.scaling import Scaling
 
 _SHOWN_INPUTS = 6
@@ -31,13 +31,13 @@ class NodeRole:
 def node_roles(
     scaling: Scaling, columns: Floats, h: float, nodes: Floats, readout: Floats
 ) -> list[NodeRole]:
-    relevance = columns[4]
-    low, high = (scaling.input_range - scaling.input_offset) / scaling.input_scale
+    relevance, bend = columns[4:]
+    # The geometry is worked out on the bent inputs, where bumps are round and ridges straight.
+    low, high = bent((scaling.input_range - scaling.input_offset) / scaling.input_scale, bend)
     middle, half = (low + high) / 2, (high - low) / 2
 
     def response(node: Floats, line: Floats) -> Floats:
-        points = np.empty((len(relevance) + 1, len(line)))
-        project_all(np.ascontiguousarray(line.T), relevance, h, points)
+        points = projected(line.T, relevance, h)
         return 0.5 + 0.5 * np.tanh(0.5 * (node[:-1] @ points + node[-1]))
 
     def bump(node: Floats, v: Floats, centre: Floats) -> NodeRole:
@@ -64,10 +64,11 @@ def node_roles(
     def in_units(
         role: str, centre: Floats, width: Floats, height: Floats, way: Floats | None, rank: Floats
     ) -> NodeRole:
-        scale = scaling.input_scale
+        scale = scaling.input_scale * np.exp(bend * centre)  # of a small step, at the centre
         if way is not None:
             way = way * scale / (np.linalg.norm(way * scale) or 1)
-        centre = centre * scale + scaling.input_offset
+        straight = np.where(bend == 0, centre, np.expm1(bend * centre) / np.where(bend, bend, 1))
+        centre = straight * scaling.input_scale + scaling.input_offset
         return NodeRole(role, centre, width * scale, height, way, rank)
 
     roles = []
@@ -85,9 +86,9 @@ def describe(scaling: Scaling, n_parameters: int, roles: list[NodeRole], readout
 
     def listing(values: Floats, influence: Floats, style: str = ".4g") -> str:
         ranked = np.argsort(-influence, kind="stable")
-        shown = sorted(ranked[:_SHOWN_INPUTS])
+        shown = sorted(ranked[: min(_SHOWN_INPUTS, max(np.count_nonzero(influence), 1))])
         rest = f", and {len(names) - len(shown)} weaker" if len(names) > len(shown) else ""
-        return ", ".join(f"{names[i]} = {values[i]:{style}}" for i in shown) + rest
+        return ", ".join(f"{names[i]} = {values[i] + 0.0:{style}}" for i in shown) + rest
 
     def per_output(values: Floats) -> str:
         return ", ".join(f"{v:+.4g} on {name}" for v, name in zip(values, scaling.output_labels))

@@ -64,6 +64,7 @@ def projection(scale, nodes=4):
         radius=1.5,
         h=0.7,
         relevance=normal(size=n) * (np.arange(n) != 1),
+        bend=np.resize([0.7, 0.0, -0.3, 0.0], n),
         bias=normal(0, 0.1, k),
         linear=normal(size=(n, k)),
     )
