@@ -1,5 +1,6 @@
 """Versioned JSON documents, written atomically. Reading one never runs code from it."""
 
+import codecs
 import glob
 import hashlib
 import os
@@ -81,7 +82,7 @@ def read_document(path: PathLike, what: str, version: int) -> dict[str, Any]:
     if _nesting(text) > MAX_NESTING:
         raise InputError(f"{path} is damaged: it nests deeper than {MAX_NESTING} levels")
     try:
-        document = msgspec.json.decode(text)
+        document = msgspec.json.decode(text.removeprefix(codecs.BOM_UTF8))
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(f"{path} is damaged or is not a pnn-deap {what}: {error}") from None
     if not isinstance(document, dict) or document.get("format") != f"pnn-deap {what}":

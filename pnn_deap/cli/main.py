@@ -1,7 +1,9 @@
 """The entry point: builds the parser, runs one command and turns errors into one line."""
 
 import argparse
+import atexit
 import errno
+import gc
 import os
 import random
 import sys
@@ -41,6 +43,10 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:  # the process is ours
+        # The libraries make a million lasting objects, which the collector need not keep visiting.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     arguments = [str(each) for each in (sys.argv[1:] if argv is None else argv)]
     args = build_parser().parse_args(arguments)
     args.arguments = arguments

@@ -42,8 +42,8 @@ def main(args: argparse.Namespace) -> None:
         run.write(result, result.network)
         print(result.network.describe())
         print(
-            f"\n{result.problem.error_name} {result.error:.4g} after {result.generations:,} "
-            f"generations (stopped by {result.stop_reason}, seed {result.seed})"
+            f"\n{result.problem.error_name} {result.error:.4g} at generation "
+            f"{result.generations:,} (stopped by {result.stop_reason}, seed {result.seed})"
         )
         if not run.interrupted:
             save_run_figures(result, run.folder)

@@ -39,7 +39,7 @@ class Run:
     """A command's folder, and the options that it passes on to `evolve`."""
 
     def __init__(self, args: argparse.Namespace, folder: Path, executor: Any, request: Any) -> None:
-        self.folder = folder
+        self.folder, self.saved = folder, False
         self._args, self._executor, self._request = args, executor, request
         self._stages_ahead = {path.name for path in folder.glob("checkpoint*.json")}
 
@@ -74,7 +74,10 @@ class Run:
         """Write model.json, log.csv and summary.json, which also gets the given entries."""
         from pnn_deap.files.run_folder import write_run
 
-        write_run(self.folder, result, model, summary)
+        self._request.abandon = False
+        cut_short = {"stop_reason": "interrupted"} if self.interrupted else {}
+        write_run(self.folder, result, model, summary | cut_short)
+        self.saved = self._request.abandon = True  # a signal need no longer wait
 
 
 @contextmanager
@@ -92,11 +95,11 @@ def open_run(args: argparse.Namespace, name: str) -> Iterator[Run]:
         except BaseException:
             if not run.interrupted:
                 raise
-            _say_interrupted("before it could save a model", run.folder)
-            raise SystemExit(128 + (request.signal or 0)) from None
+            raise SystemExit(_say_interrupted(run, request.signal or 0)) from None
+        finally:
+            request.abandon = False
     if request.signal:
-        _say_interrupted("and saved the best model so far", run.folder)
-        args.exit_status = 128 + request.signal
+        args.exit_status = _say_interrupted(run, request.signal)
 
 
 def _claim(args: argparse.Namespace, name: str) -> Any:
@@ -115,6 +118,9 @@ def input_paths(args: argparse.Namespace) -> dict[str, Path]:
     }
 
 
-def _say_interrupted(how: str, folder: Path) -> None:
-    command = f"pnn-deap resume {shlex.quote(str(folder))}"
+def _say_interrupted(run: Run, signal: int) -> int:
+    """Return the exit status that shells expect after this signal."""
+    how = "and saved the best model so far" if run.saved else "before it could save a model"
+    command = f"pnn-deap resume {shlex.quote(str(run.folder))}"
     print(f"The run was interrupted {how}. Continue with: {command}", file=sys.stderr)
+    return 128 + signal

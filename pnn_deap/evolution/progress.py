@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 
 from pnn_deap.evolution.state import State
 
@@ -15,7 +16,8 @@ def progress_bar(
     if not shown:
         yield lambda state: None
         return
-    from tqdm.auto import tqdm
+    in_notebook = "ipykernel" in sys.modules
+    tqdm = import_module("tqdm.auto" if in_notebook else "tqdm").tqdm  # the first is slow to load
 
     def status(state: State) -> str:
         row = state.logbook[-1]
@@ -28,7 +30,7 @@ def progress_bar(
         unit="gen",
         postfix=status(start),
         dynamic_ncols=True,
-        mininterval=0.1 if sys.stderr.isatty() or "ipykernel" in sys.modules else 5,  # in a log
+        mininterval=0.1 if sys.stderr.isatty() or in_notebook else 5,  # a log needs few lines
     ) as bar:
 
         def show(state: State) -> None:

@@ -13,7 +13,8 @@ from pnn_deap.genotypes.individual import Individual
 from pnn_deap.problems.data import DataProblem
 from pnn_deap.toolbox import Evaluate, Toolbox, batch_map
 
-_SHARES = 2  # tasks for each worker, which evens out evaluations of unequal length
+# A large batch makes several tasks for each worker, which evens out unequal evaluations.
+_SHARES, _SHARE_SIZE = 4, 6
 _COSTLY_SECONDS = 0.05  # a batch on rows of data stays at home until two have taken this long
 
 
@@ -76,7 +77,9 @@ class _RemoteEvaluation:
         return [values[each.genes] for each in individuals]
 
     def _send(self, measure: Any, individuals: list[Individual]) -> list[Any]:
-        count = min(len(individuals), _SHARES * self._workers.count)
+        workers = self._workers.count
+        each = min(_SHARES, max(1, len(individuals) // (workers * _SHARE_SIZE)))
+        count = min(len(individuals), each * workers)
         shares = [(measure, self._context.progress, individuals[i::count]) for i in range(count)]
         replies: list[Any] = [None] * len(individuals)
         with borrowed_global_streams():  # workers may be threads of this process

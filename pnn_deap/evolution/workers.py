@@ -4,6 +4,7 @@ Everything travels by cloudpickle, so lambdas and notebook functions work. That 
 processes of one run only: nothing that is stored is ever a pickle.
 """
 
+import os
 import pickle
 import secrets
 import tempfile
@@ -17,7 +18,7 @@ from concurrent.futures import (
     ProcessPoolExecutor,
     ThreadPoolExecutor,
 )
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, Self
@@ -67,8 +68,7 @@ class Workers:
             self._supply()
         if isinstance(executor, ProcessPoolExecutor):
             # A pool cannot address one worker, but all of them can read this machine's files.
-            folder = self._exits.enter_context(tempfile.TemporaryDirectory(prefix="pnn-deap-"))
-            self._file = Path(folder, self._key)
+            self._file = self._exits.enter_context(_scratch_file())
             self._file.write_bytes(self._pickled)
 
     def __enter__(self) -> Self:
@@ -154,6 +154,17 @@ class Workers:
     def _forget(self) -> None:
         with suppress(Exception):  # the cluster may be gone, which frees the memory too
             self._client.run(_drop, self._key, on_error="ignore", callback_timeout=1)
+
+
+@contextmanager
+def _scratch_file() -> Iterator[Path]:
+    """Yield a private file. On Linux it has no name, so not even SIGKILL leaves it behind."""
+    if (descriptors := Path(f"/proc/{os.getpid()}/fd")).is_dir():
+        with tempfile.TemporaryFile() as file:
+            yield descriptors / str(file.fileno())
+    else:
+        with tempfile.TemporaryDirectory(prefix="pnn-deap-") as folder:
+            yield Path(folder, "shared")
 
 
 def _pickle(value: Any) -> bytes:

@@ -212,15 +212,22 @@ def _write_manifest(folder: Path, manifest: Manifest) -> None:
 def _noting_outputs(folder: Path, manifest: Manifest) -> Iterator[None]:
     """Note the figures and tables that the command writes, which `--overwrite` may remove.
 
-    They follow the last checkpoint, unlike a file that a user put here while the run went on.
+    They follow the model, unlike a file that a user put here while the run went on.
     """
-    before = set(folder.iterdir())
-    yield
-    ended = max(((folder / name).stat().st_mtime_ns for name in _checkpoints(folder)), default=0)
-    new = [path for path in set(folder.iterdir()) - before if path.suffix in _OUTPUT_TYPES]
-    written = {path.name for path in new if path.is_file() and path.stat().st_mtime_ns >= ended}
-    manifest.outputs = sorted(written.union(manifest.outputs))
-    _write_manifest(folder, manifest)
+
+    def stamps() -> dict[str, int]:
+        return {each.name: each.lstat().st_mtime_ns for each in folder.iterdir()}
+
+    before = stamps()
+    try:
+        yield
+    finally:
+        after = stamps()
+        if (saved := after.get("model.json", 0)) != before.get("model.json", 0):
+            new = (name for name in after.keys() - before if name.endswith(_OUTPUT_TYPES))
+            written = [name for name in new if after[name] >= saved]
+            manifest.outputs = sorted({*manifest.outputs, *written})
+            _write_manifest(folder, manifest)
 
 
 def _tidy(folder: Path) -> None:

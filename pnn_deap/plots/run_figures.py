@@ -1,6 +1,7 @@
 """The figures in a run's folder."""
 
 from pathlib import Path
+from typing import Any, cast
 
 from pnn_deap.evolution.result import Result
 from pnn_deap.plots.figures import png
@@ -12,14 +13,19 @@ from pnn_deap.problems.data import Classification, DataProblem
 
 
 def save_run_figures(result: Result, folder: Path) -> None:
-    """Write learning.png, front.png and, where the problem has rows, fit.png."""
+    """Write learning.png, front.png, fit.png if there are rows, and a graph's wiring.png."""
     problem, network = result.problem, result.network
     with png(folder / "learning.png") as figure:
-        plot_learning_curve(result, figure.subplots())
+        plot_learning_curve(result, _axes(figure))
     with png(folder / "front.png") as figure:
         errors = [problem.error(each) for each in result.front]
         name = problem.error_name
-        plot_front(result.front, errors, figure.subplots(), chosen=network, error_name=name)
+        plot_front(result.front, errors, _axes(figure), chosen=network, error_name=name)
+    if network.kind == "graph":
+        from pnn_deap.plots.wiring import plot_wiring  # it loads the graph kernels
+
+        with png(folder / "wiring.png") as figure:
+            plot_wiring(cast(Any, network), figure.subplots())
     if isinstance(problem, Classification):
         with png(folder / "fit.png", 4.8) as figure:
             actual = [problem.classes[code] for code in problem.codes]
@@ -28,7 +34,15 @@ def save_run_figures(result: Result, folder: Path) -> None:
         outputs, names = problem.outputs(network), network.scaling.input_labels
         if (problem.n_inputs, problem.n_outputs, problem.feedback) == (2, 1, False):
             with png(folder / "fit.png", 10.5, 3.3) as figure:
-                plot_surfaces(problem.X, problem.Y, outputs, figure.subplots(1, 3), names=names)
+                panels = _axes(figure, 3, left=0.06, right=0.92, bottom=0.15, top=0.9, wspace=0.16)
+                plot_surfaces(problem.X, problem.Y, outputs, panels, names=names)
         else:
             with png(folder / "fit.png", 4.8) as figure:
                 plot_predicted(problem.Y, outputs, figure.subplots())
+
+
+def _axes(figure: Any, columns: int = 1, **margins: float) -> Any:
+    """Return axes within fixed margins. An automatic layout would draw the figure twice."""
+    figure.set_layout_engine("none")
+    usual = {"left": 0.14, "right": 0.91, "bottom": 0.12, "top": 0.95}
+    return figure.subplots(1, columns, gridspec_kw=usual | margins)

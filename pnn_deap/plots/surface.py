@@ -44,7 +44,7 @@ def plot_surfaces(X: Any, actual: Any, predicted: Any, ax: Any, *, names: Any) -
     for panel, (title, (values, colours)) in zip(ax, panels.items(), strict=True):
         plot_surface(X, values, panel, names=names, **colours).set_title(title)
         panel.locator_params(nbins=4)
-    for panel in ax[1:]:
-        panel.figure.colorbar(panel.collections[-1], ax=panel)
+    for panel, beside in ((ax[1], list(ax[:2])), (ax[2], ax[2])):
+        panel.figure.colorbar(panel.collections[-1], ax=beside, fraction=0.06, pad=0.03)
         panel.set(ylabel="", yticks=[])
     return ax

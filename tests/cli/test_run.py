@@ -3,12 +3,14 @@ import json
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 
 import pnn_deap as pnn
 from pnn_deap.cli.compiling import compile_notice
 from pnn_deap.cli.main import main
+from pnn_deap.evolution import archipelago, island
 from pnn_deap.plots import run_figures
 from tests.small_runs import GENOTYPES
 
@@ -52,6 +54,13 @@ def test_every_genotype_runs(genotype, tmp_path, blank_figures):
     arguments = ["--genotype", genotype, "--generations", "1", "--population-size", "3"]
     assert main(["run", "xor", *arguments, "--seed", "1", "--out", "out"]) == 0
     assert set(pnn.load(tmp_path / "out/model.json").predict([[0, 1], [1, 1]])) <= {0, 1}
+
+
+@pytest.mark.parametrize(("problem", "genotype"), [("xor", "direct"), ("sequence110", "joint")])
+def test_a_graph_run_draws_its_wiring(problem, genotype, tmp_path):
+    assert main(["run", problem, "--genotype", genotype, "--generations", "0", "--out", "."]) == 0
+    drawn = {path.stem for path in tmp_path.glob("*.png")}
+    assert drawn == {"learning", "front", "fit", "wiring"}
 
 
 def test_parts_are_given_as_text(tmp_path, blank_figures):
@@ -105,6 +114,21 @@ def test_overwrite_is_asked_for_and_spares_other_files(tmp_path, blank_figures, 
     assert main([*QUICK, "--out", "out", "--overwrite", "--generations", "2"]) == 0
     assert json.loads((out / "summary.json").read_text())["generations"] == 2
     assert before.keys() - contents(out).keys() == {out / "fit.png"}
+
+
+def test_a_file_added_while_the_run_goes_on_is_not_the_runs(tmp_path, blank_figures, monkeypatch):
+    mine = tmp_path / "out/mine.png"
+
+    def step_and_add_a_file(*given):
+        mine.touch()
+        os.utime(mine, (time.time() - 1,) * 2)  # file times are coarser than this run is long
+        return island.step(*given)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(archipelago, "step", step_and_add_a_file)
+        assert main([*QUICK, "--out", "out"]) == 0
+    assert main([*QUICK, "--out", "out", "--overwrite"]) == 0
+    assert mine.exists()
 
 
 def test_overwrite_never_takes_a_file_that_no_run_wrote(tmp_path, capsys):

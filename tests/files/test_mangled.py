@@ -113,6 +113,12 @@ def test_a_model_of_each_version_predicts_as_it_did(version):
     np.testing.assert_allclose(network.predict(stored_run.X), expected[version], rtol=1e-9)
 
 
+def test_a_checkpoint_that_an_editor_saved_again_still_loads(path):
+    text = json.dumps(json.loads(CHECKPOINT), indent=2)
+    path.write_text(text, encoding="utf-8-sig", newline="\r\n")
+    assert stored_run.run(path, time_limit=0).generations == 4
+
+
 def test_the_two_formats_are_not_mistaken_for_each_other(path):
     with pytest.raises(pnn.InputError, match="not a pnn-deap model"):
         pnn.load(stored_run.FOLDER / "checkpoint-v1.json")
