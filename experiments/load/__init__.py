@@ -1,0 +1,1 @@
+"""Day-ahead load forecasting: the table that ends Sandoval's survey, rebuilt on any series."""

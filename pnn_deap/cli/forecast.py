@@ -1,0 +1,146 @@
+"""Forecast a series, such as an electric load, from its past and from columns known ahead.
+
+Rows at the end with an empty target are the future to forecast. The saved model learns from all
+the history; a second one, fitted without the last part, is backtested on that part.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pnn_deap.cli.runs import add_run_arguments, open_run
+from pnn_deap.cli.table_options import add_table_arguments, read
+from pnn_deap.errors import InputError
+
+if TYPE_CHECKING:
+    from pnn_deap.forecasting.job import Job
+
+_FOR_FITTING = ("horizon", "backtest_from", "genotype", "feedback", "ignore", "generations")
+_NO_FUTURE = "add rows with the time and the columns known ahead, and leave the target empty"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--time", metavar="COLUMN", help="default: the only column of dates")
+    parser.add_argument("--target", metavar="COLUMN", help="the column to forecast")
+    parser.add_argument(
+        "--ignore",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="leave out a column that is not known ahead; repeat it, or list a,b,c",
+    )
+    parser.add_argument(
+        "--horizon", type=int, metavar="STEPS", help="default: the future rows, and at least a day"
+    )
+    parser.add_argument("--level", type=float, default=0.9, help="of the intervals; default: 0.9")
+    parser.add_argument(
+        "--backtest-from", metavar="TIME", help="default: the last fifth, and at most a year"
+    )
+    parser.add_argument(
+        "--model",
+        type=Path,
+        help="a model.json, or its folder: forecast with it, as CSV, and fit nothing",
+    )
+    network = parser.add_argument_group("the network that corrects the linear part")
+    network.add_argument("--genotype", metavar="PART", help="default: pnn; with feedback, joint")
+    network.add_argument("--feedback", action="store_true", help="read each day as a sequence")
+    add_table_arguments(parser)
+    add_run_arguments(parser)
+
+
+def main(args: argparse.Namespace) -> None:
+    from pnn_deap.forecasting.intervals import check_level
+
+    check_level(args.level)
+    if args.model is not None:
+        _forecast_again(args)
+    elif args.target is None:
+        raise InputError("name the column to forecast with --target, or pass a fitted --model")
+    else:
+        _fit(args)
+
+
+def _fit(args: argparse.Namespace) -> None:
+    from pnn_deap.files.tables import write_table
+    from pnn_deap.forecasting.forecaster import Forecaster
+    from pnn_deap.forecasting.job import Job, scores
+    from pnn_deap.plots.forecast import save_forecast_figures
+
+    job = Job.split(read(args), args.time, args.target, args.ignore).known_ahead()
+    first = job.backtest_start(args.backtest_from)
+    horizon = job.usual_horizon() if args.horizon is None else args.horizon
+    settings = {"genotype": args.genotype, "feedback": args.feedback, "random_state": args.seed}
+    model, trial = Forecaster(horizon, **settings), Forecaster(horizon, **settings)
+    job.check(horizon, first)
+    for note in job.notes:
+        print(f"{args.table.name}: {note}", file=sys.stderr)
+    with open_run(args, args.table.stem) as run:
+
+        def options(stage: str) -> dict[str, Any]:
+            # No stage builds on the other, so `resume` may carry on with each.
+            return run.evolve_options_for(stage) | {"time_limit": args.time_limit}
+
+        print(f"History: {job.span()}. Future: {len(job.future):,} rows.", flush=True)
+        model.fit(job.history, job.target, time=job.time, **options(""))
+        summary = {"horizon": horizon, "terms": model.terms, "level": args.level}
+        summary |= {"n_hidden": model.n_hidden, "n_parameters": model.n_parameters}
+        run.write(model.result_, model, **summary, error=None)
+        if run.interrupted:
+            return
+        print(model.describe(), flush=True)
+        trial.fit(job.before(first), job.target, time=job.time, **options("backtest"))
+        backtest, forecast = job.backtest(trial, first, args.level), job.forecast(model, args.level)
+        measured = scores(backtest)
+        error = measured["forecast"]["rmse"]
+        run.write(model.result_, model, **summary, error=error, backtest=measured)
+        write_table(backtest, run.folder / "backtest.csv")
+        if forecast is not None:
+            write_table(forecast, run.folder / "forecast.csv")
+        print("", *_report(job, first, measured, args.level), sep="\n", flush=True)
+        save_forecast_figures(job, backtest, forecast, args.level, run.folder)
+    print(f"\nSaved in {run.folder} (seed {args.seed})")
+    if forecast is None:
+        print(f"For a forecast, {_NO_FUTURE}; then pass --model {run.folder / 'model.json'}")
+    else:
+        print(f"The forecast of {len(forecast):,} rows is {run.folder / 'forecast.csv'}")
+
+
+def _report(job: "Job", first: int, measured: dict[str, Any], level: float) -> list[str]:
+    lines = [f"Backtest on {job.span(first)}, by a model fitted on the rows before"]
+    for name, label in (("forecast", "forecast"), ("naive", "last week's value")):
+        errors = measured[name]
+        mape = "" if errors["mape"] is None else f"MAPE {errors['mape']:.2f}%"
+        line = f"  {label:<18} MAE {errors['mae']:<10.5g} RMSE {errors['rmse']:<10.5g} {mape}"
+        lines.append(line.rstrip())
+    lines.append(f"  the {100 * level:g}% intervals held {measured['coverage']:.1%} of the values")
+    if job.history.shape[1] > 2:
+        lines.append("  The other columns were taken as known exactly. Use --ignore if one is not.")
+    return lines
+
+
+def _forecast_again(args: argparse.Namespace) -> None:
+    from pnn_deap.files.models import load
+    from pnn_deap.files.tables import write_table
+    from pnn_deap.forecasting.forecaster import Forecaster
+    from pnn_deap.forecasting.job import Job
+
+    for name in _FOR_FITTING:
+        if getattr(args, name):
+            raise InputError(f"--{name.replace('_', '-')} is for fitting; drop it, or --model")
+    model = load(args.model / "model.json" if args.model.is_dir() else args.model)
+    if not isinstance(model, Forecaster):
+        raise InputError(f"{args.model} is not a forecaster; use `pnn-deap predict` with it")
+    path = args.out and args.out / "forecast.csv"
+    if path and path.exists() and not args.overwrite:
+        raise InputError(f"{path} exists; choose another --out, or pass --overwrite")
+    forecast = Job.for_model(read(args), model, args.time, args.target).forecast(model, args.level)
+    if forecast is None:
+        raise InputError(f"{args.table} has no future rows; {_NO_FUTURE}")
+    if path:
+        args.out.mkdir(parents=True, exist_ok=True)
+    elif hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8")
+    write_table(forecast, path or sys.stdout)
+    if path:
+        print(f"The forecast of {len(forecast):,} rows is {path}")

@@ -1,0 +1,134 @@
+"""The columns that are known ahead, as numbers."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pnn_deap.checks import Floats, whole_number
+from pnn_deap.errors import InputError
+from pnn_deap.files.tables import column_kind, match_name, to_numbers, to_text
+
+MAX_COLUMNS = 64
+_MOST_LABELS = 12
+_WILD = 10  # times the ordinary range
+_NO = ("no", "n", "false", "f", "0", "none")
+_YES = ("yes", "y", "true", "t", "1")
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A number such as the temperature. Its effect may bend at the knots."""
+
+    name: str
+    mean: float
+    spread: float
+    knots: tuple[float, float, float]  # in spreads from the mean
+    limits: tuple[float, float]  # a value beyond them, such as -999, is missing
+
+    def __post_init__(self) -> None:
+        if not self.spread > 0:
+            raise InputError(f"the spread of {self.name!r} must be positive")
+
+    def read(self, frame: pd.DataFrame) -> Floats:
+        values = to_numbers(column_of(frame, self.name)).values
+        wild = (values < self.limits[0]) | (values > self.limits[1])
+        return (np.where(wild, np.nan, values) - self.mean) / self.spread
+
+
+@dataclass(frozen=True)
+class Flag:
+    """1 where a column holds the `label` or, if `inverted`, any other."""
+
+    name: str
+    label: str
+    inverted: bool
+    blank_is_no: bool  # otherwise an empty cell is missing
+
+    @property
+    def title(self) -> str:
+        if self.inverted and self.label == "0":
+            return self.name
+        return f"{self.name} {'is not' if self.inverted else 'is'} {self.label}"
+
+    def read(self, frame: pd.DataFrame) -> Floats:
+        labels = _labels(column_of(frame, self.name), self.blank_is_no)
+        return np.where(labels.isna(), np.nan, (labels == self.label) != self.inverted)
+
+
+def column_of(frame: pd.DataFrame, name: str) -> pd.Series:
+    label = match_name(frame.columns, name)
+    if label is None:
+        raise InputError(f"the table lacks the column {name!r}, which the forecaster needs")
+    return frame[label]
+
+
+def learn_columns(frame: pd.DataFrame, names: list[Any]) -> tuple[list[Quantity], list[Flag]]:
+    """Decide how to read each column. Dates, counters, free text and constants give nothing.
+
+    The rows must be in order of time.
+    """
+    quantities, flags = [], []
+    for name in names:
+        column = column_of(frame, str(name))
+        kind = column_kind(column)
+        if kind == "number" and column.nunique() > 2:
+            quantities += _quantities(str(name), pd.Series(to_numbers(column).values).dropna())
+        elif kind != "date":
+            flags += _flags(str(name), column)
+    whole_number("the number of known columns", len(quantities) + len(flags), 0, MAX_COLUMNS)
+    return quantities, flags
+
+
+def _quantities(name: str, values: pd.Series) -> list[Quantity]:
+    # A row number or a year only counts the time, and its future is all outside what was seen.
+    if values.is_monotonic_increasing or values.is_monotonic_decreasing:
+        return []
+    low, high = values.quantile([0.02, 0.98])
+    if low == high:
+        low, high = values.min(), values.max()
+    limits = float(low - _WILD * (high - low)), float(high + _WILD * (high - low))
+    values = values[values.between(*limits)]
+    mean, spread = float(values.mean()), float(values.std())
+    first, second, third = (values.quantile([0.25, 0.6, 0.88]) - mean) / spread
+    return [Quantity(name, mean, spread, (first, second, third), limits)]
+
+
+def mostly_blank(column: pd.Series) -> bool:
+    """Such a column marks some rows, as with the names of holidays, and is blank on the rest."""
+    return bool(column.isna().mean() > 0.5)
+
+
+def _labels(column: pd.Series, blank_is_no: bool) -> pd.Series:
+    """Return the cells as text, with one spelling for every way to write yes, and no."""
+    labels = to_text(column).str.casefold()
+    labels = labels.mask(labels.isin(_NO), "0").mask(labels.isin(_YES), "1")
+    return labels.fillna("0") if blank_is_no else labels
+
+
+def _flags(name: str, column: pd.Series) -> list[Flag]:
+    blank_is_no = mostly_blank(column) or column.nunique() == 1
+    shares = _labels(column, blank_is_no).value_counts(normalize=True).sort_index()
+    usual, *others = shares.sort_values(ascending=False, kind="stable").index
+    # A few weeks may hold no holiday, and the next one is still a day off.
+    if not others and not (usual == "0" and names_holidays(name)):
+        return []
+    if len(others) <= 1 or shares[usual] > 0.8:
+        return [Flag(name, usual, True, blank_is_no)]
+    if len(shares) > _MOST_LABELS:
+        return []
+    return [Flag(name, label, False, blank_is_no) for label in others]
+
+
+def names_holidays(name: str) -> bool:
+    return "holiday" in name.casefold()
+
+
+def fill_known(values: Floats, period: int, length: int) -> Floats:
+    """Return `length` values: gaps of up to 3 hours bridged, and others from the day before."""
+    series = pd.Series(values).reindex(range(length))
+    missing = series.isna()
+    short = missing.groupby((~missing).cumsum()).transform("sum") <= max(period // 8, 1)
+    series = series.mask(short, series.interpolate(limit_area="inside"))
+    return series.groupby(series.index % period).ffill().bfill().ffill().fillna(0.0).to_numpy()

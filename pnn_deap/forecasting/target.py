@@ -1,0 +1,72 @@
+"""The scale on which the target is modelled, and what stands in for its missing values."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from pnn_deap.checks import Floats, number
+
+_DROPOUTS = 0.05  # a larger share of zeros is how the series behaves, not a meter's fault
+
+
+@dataclass(frozen=True)
+class TargetScale:
+    """Logarithms for a series that stays well above zero; otherwise its own units, rescaled."""
+
+    log: bool
+    unit: float
+    non_negative: bool
+
+    def __post_init__(self) -> None:
+        number("unit", self.unit, 1e-300)
+
+    @classmethod
+    def learn(cls, values: Floats) -> "TargetScale":
+        values = values[~np.isnan(values)]
+        positive = values[values > 0]
+        if len(positive) >= (1 - _DROPOUTS) * len(values):
+            low, middle = np.quantile(positive, [0.01, 0.5])
+            if low > 0.15 * middle:
+                return cls(True, float(middle), True)
+        return cls(False, float(np.abs(values).mean()) or 1.0, bool(values.min() >= 0))
+
+    def forward(self, values: Floats, period: int) -> Floats:
+        """In logarithms, a value is missing if it is zero or less, or wild for its fortnight."""
+        if not self.log:
+            return values / self.unit
+        logs = np.log(np.where(values > 0, values, np.nan) / self.unit)
+        before = pd.Series(logs).rolling(14 * period, min_periods=3 * period, closed="left")
+        low, high = before.quantile(0.05).to_numpy(), before.quantile(0.95).to_numpy()
+        margin = np.maximum(1.5 * (high - low), np.log(2.5))
+        return np.where((logs < low - margin) | (logs > high + margin), np.nan, logs)
+
+    def back(self, scaled: Floats) -> Floats:
+        if self.log:
+            return self.unit * np.exp(np.minimum(scaled, 100))
+        return self.unit * (np.maximum(scaled, 0) if self.non_negative else scaled)
+
+
+def first_seen(values: Floats, period: int) -> Floats:
+    """Return, for each step of the week, the first step with a value there; or infinity."""
+    first, known = np.full(7 * period, np.inf), np.flatnonzero(~np.isnan(values))
+    np.minimum.at(first, known % (7 * period), known)
+    return first
+
+
+def fill_from_past(values: Floats, period: int) -> Floats:
+    """Fill each gap with the week before, shifted to meet the last value.
+
+    A time of the week that has never had a value, as when a shop is shut, keeps the last one.
+    Nothing later is read, but for a gap at the very start, which copies the first week.
+    """
+    first, week = int(np.isnan(values).argmin()), 7 * period
+    filled, fading = values[first:].copy(), 0.5 ** (1 / period)
+    opened = first_seen(filled, period)
+    for t in np.flatnonzero(np.isnan(filled)).tolist():
+        lag = week if t > week else period
+        if t > lag and (t < week or opened[t % week] < t):
+            filled[t] = filled[t - lag] + fading * (filled[t - 1] - filled[t - 1 - lag])
+        else:
+            filled[t] = filled[t - 1]
+    return np.append(filled.take(np.arange(-first, 0) % week, mode="clip"), filled)

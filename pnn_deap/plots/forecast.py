@@ -1,0 +1,75 @@
+"""A forecast beside its history, and how a backtest went."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from pnn_deap.files.tables import to_numbers, to_times
+from pnn_deap.plots.figures import axes, literal, png
+
+
+def plot_forecast(
+    table: pd.DataFrame, history: pd.Series | None = None, *, level: float = 0.9, ax: Any = None
+) -> Any:
+    """Draw a time-indexed table from `predict_interval` or `backtest_interval`."""
+    from matplotlib.dates import ConciseDateFormatter
+
+    ax, times = axes(ax), to_times(table.index).local
+    if history is not None:
+        ax.plot(to_times(history.index).local, history, color="0.2", linewidth=1, label="history")
+    if "actual" in table:
+        ax.plot(times, table["naive"], color="C1", linewidth=0.8, label="last week's value")
+        ax.plot(times, table["actual"], color="0.2", linewidth=1, label="actual")
+    marker = "." if len(table) < 15 else None
+    ax.plot(times, table["forecast"], color="C0", marker=marker, label="forecast")
+    band = {"color": "C0", "alpha": 0.25, "linewidth": 0 if len(table) > 1 else 5}
+    ax.fill_between(
+        times, table["lower"], table["upper"], label=f"{100 * level:g}% interval", **band
+    )
+    ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator()))
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4, frameon=False, fontsize="small")
+    return ax
+
+
+def plot_backtest_errors(table: pd.DataFrame, by: str = "hour", ax: Any = None) -> Any:
+    """Draw the mean absolute error of a backtest by "hour", "weekday" or "week"."""
+    from matplotlib.dates import ConciseDateFormatter
+
+    ax, times = axes(ax), to_times(table.index).local
+    groups = {
+        "hour": times.hour,
+        "weekday": times.day_of_week,
+        "week": times.min() + (times - times.min()).floor("7D"),
+    }[by]
+    errors = table[["forecast", "naive"]].sub(table["actual"], axis=0).abs().groupby(groups).mean()
+    for name, label in (("forecast", "forecast"), ("naive", "last week's value")):
+        ax.plot(errors.index, errors[name], marker=".", label=label)
+    if by == "weekday":
+        ax.set_xticks(range(7), ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"])
+    elif by == "week":
+        ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator()))
+    ax.set(xlabel=by, ylabel="mean absolute error", ylim=(0, None))
+    ax.legend(frameon=False, fontsize="small")
+    return ax
+
+
+def save_forecast_figures(
+    job: Any, backtest: pd.DataFrame, forecast: pd.DataFrame | None, level: float, folder: Path
+) -> None:
+    """Write forecast.png, backtest.png and errors.png. Each table's first column is its time."""
+    period, name = job.timeline.period, literal(job.target)
+    shown = 7 * period if period > 1 else 28
+    backtest = backtest.set_index(backtest.columns[0])
+    if forecast is not None:
+        recent = job.history.tail(max(shown, len(forecast)))
+        history = pd.Series(to_numbers(recent[job.target]).values, recent[job.time])
+        with png(folder / "forecast.png", 9) as figure:
+            table = forecast.set_index(forecast.columns[0])
+            plot_forecast(table, history, level=level, ax=figure.subplots()).set_ylabel(name)
+    with png(folder / "backtest.png", 11) as figure:
+        plot_forecast(backtest.tail(2 * shown), level=level, ax=figure.subplots()).set_ylabel(name)
+    views = ["hour"] * (period > 1) + ["weekday"] + ["week"] * (len(backtest) > 28 * period)
+    with png(folder / "errors.png", 1 + 3.6 * len(views), 3.6) as figure:
+        for by, ax in zip(views, figure.subplots(1, len(views), squeeze=False)[0]):
+            plot_backtest_errors(backtest, by, ax)

@@ -1,0 +1,112 @@
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import pnn_deap as pnn
+from experiments.load.generated import generated_load
+from pnn_deap.cli.main import main
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+FRAME = generated_load(45, step="2h")
+QUICKLY = ["--seed", "1", "--generations", "1", "--quiet"]
+
+
+def write(path, days, frame=FRAME, future=12, **options):
+    """Write `days` of history, and then the future's rows with an empty target."""
+    table = frame[: 12 * days + future].copy()
+    table.iloc[12 * days :, 0] = np.nan
+    table.to_csv(path, **options)
+    return str(path)
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("forecast")
+    price = np.where(np.arange(len(FRAME)) < 12 * 42, FRAME["load"] / 7, np.nan)
+    table = write(folder / "load.csv", 42, FRAME.assign(price=price))
+    options = ["--time", "Time", "--target", "LOAD", "--out", str(folder / "run")]
+    assert main(["forecast", table, *options, *QUICKLY]) == 0
+    return folder / "run"
+
+
+def test_the_folder_holds_the_forecast_the_backtest_and_their_figures(run):
+    forecast, backtest = (pd.read_csv(run / f"{name}.csv") for name in ("forecast", "backtest"))
+    summary = json.loads((run / "summary.json").read_text())
+    assert pd.to_datetime(forecast["time"]).tolist() == FRAME.index[504:516].tolist()
+    np.testing.assert_allclose(forecast["forecast"], FRAME["load"][504:516], rtol=0.06)
+    assert backtest["actual"].tolist() == FRAME["load"][408:504].tolist()
+    measured, actual = summary["backtest"], backtest["actual"]
+    mape = 100 * (backtest["forecast"] / actual - 1).abs().mean()
+    assert measured["forecast"]["mape"] == pytest.approx(mape) and mape < measured["naive"]["mape"]
+    assert measured["coverage"] == actual.between(backtest["lower"], backtest["upper"]).mean()
+    assert not any("price" in term for term in summary["terms"])  # it is not known ahead
+    assert {path.stem for path in run.glob("*.png")} == {"forecast", "backtest", "errors"}
+
+
+def test_the_backtest_comes_from_a_model_that_never_saw_its_rows(run):
+    trial = pnn.Forecaster(12, random_state=1).fit(FRAME[:408], generations=1)
+    expected = trial.backtest(FRAME[:504], FRAME.index[408])
+    np.testing.assert_allclose(pd.read_csv(run / "backtest.csv")["forecast"], expected, rtol=1e-6)
+
+
+def test_the_saved_model_forecasts_again_from_a_file_as_people_save_it(run, tmp_path, capsys):
+    style = {"sep": ";", "decimal": ",", "date_format": "%d/%m/%Y %H:%M"}
+    table = write(tmp_path / "later.csv", 44, FRAME.rename(columns=str.upper), **style)
+    assert main(["forecast", table, "--model", str(run)]) == 0
+    printed = pd.read_csv(io.StringIO(capsys.readouterr().out))
+    expected = pnn.load(run / "model.json").predict(FRAME[:528], FRAME[528:])
+    np.testing.assert_allclose(printed["forecast"], expected)
+    again = ["forecast", table, "--model", str(run), "--out", str(tmp_path)]
+    assert main(again) == 0 and pd.read_csv(tmp_path / "forecast.csv").equals(printed)
+    assert main(again) == 1 and "pass --overwrite" in capsys.readouterr().err
+
+
+def test_a_model_fitted_in_python_works_too(tmp_path, capsys):
+    model = pnn.Forecaster(12, random_state=0).fit(FRAME[:360], generations=1)
+    pnn.save(model, tmp_path / "model.json")
+    assert main(["forecast", write(tmp_path / "a.csv", 44), "--model", str(tmp_path)]) == 0
+    printed = pd.read_csv(io.StringIO(capsys.readouterr().out))
+    np.testing.assert_allclose(printed["forecast"], model.predict(FRAME[:528], FRAME[528:]))
+
+
+def test_a_daily_series_alone_needs_no_future_rows_and_can_be_resumed(tmp_path):
+    frame = generated_load(70, step="1D")[["load"]].set_axis(["$x_{$"], axis=1)
+    frame.to_csv(tmp_path / "days.csv")
+    out = tmp_path / "run"
+    assert (
+        main(["forecast", str(tmp_path / "days.csv"), "--target=2", f"--out={out}", *QUICKLY]) == 0
+    )
+    forecast = pd.read_csv(out / "forecast.csv")
+    assert forecast["time"].tolist() == [f"2020-03-{day}" for day in range(11, 18)]
+    (out / "forecast.csv").unlink()
+    assert main(["resume", str(out), "--quiet"]) == 0
+    assert pd.read_csv(out / "forecast.csv").equals(forecast)
+
+
+@pytest.mark.parametrize(
+    "days, edit, options, message",
+    [
+        (25, None, ["--target", "load"], "21 days are needed to learn from, and 7 more"),
+        (42, None, [], "--target"),
+        (42, None, ["--target", "load", "--level", "95"], "level is 95"),
+        (42, None, ["--target", "load", "--horizon", "300"], "pass at most 204"),
+        (42, None, ["--target", "load", "--genotype", "pmn"], "did you mean 'pnn'"),
+        (42, None, ["--model", "m.json", "--horizon", "3"], "--horizon is for fitting"),
+        (42, ("01-09 12:00", "01-09 14:00"), ["--target", "load"], "line 104, column 'time'"),
+        (42, ("02-12 12:00", "02-12 12:30"), ["--target", "load"], "line 512, column 'time'"),
+    ],
+)
+def test_bad_input_gets_one_line_and_leaves_no_folder(
+    tmp_path, capsys, days, edit, options, message
+):
+    path = tmp_path / "load.csv"
+    write(path, days)
+    if edit:
+        path.write_text(path.read_text().replace(*edit))
+    assert main(["forecast", str(path), *options, "--out", str(tmp_path / "run")]) == 1
+    assert message in capsys.readouterr().err
+    assert not (tmp_path / "run").exists()
