@@ -14,7 +14,9 @@ quick = settings(max_examples=10, deadline=None, derandomize=True, database=None
 def start(problem, mutate, nodes, seed=0):
     genotype = pnn.use("pnn", initial_nodes=(nodes, nodes), max_nodes=8)
     toolbox = pnn.make_toolbox(problem, genotype, mutate=mutate, seed=seed)
-    return toolbox, toolbox.individual()
+    individual = toolbox.individual()
+    individual[:] = [(*node[:-1], 1.0) for node in individual]  # spoils any fit that it came with
+    return toolbox, individual
 
 
 def error(toolbox, individual):
@@ -24,7 +26,7 @@ def error(toolbox, individual):
 def test_linear_solve_fits_a_plane_and_moves_no_node():
     toolbox, parent = start(PLANE, "linear_solve", 1)
     (child,) = toolbox.mutate(toolbox.clone(parent))
-    assert error(toolbox, child) < 0.01 * error(toolbox, parent)
+    assert error(toolbox, child) < 0.02 < 0.1 * error(toolbox, parent)
     assert child[0][:-1] == pytest.approx(parent[0][:-1])
 
 
