@@ -10,7 +10,6 @@ import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
 from importlib import import_module
-from importlib.util import find_spec
 
 from pnn_deap.cli.compiling import compile_notice
 from pnn_deap.errors import InputError
@@ -34,8 +33,6 @@ def build_parser() -> argparse.ArgumentParser:
     parser.set_defaults(arguments=[], resumed=None, exit_status=0)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name in _COMMANDS:
-        if find_spec(f"pnn_deap.cli.{name}") is None:
-            continue
         module = import_module(f"pnn_deap.cli.{name}")
         summary = (module.__doc__ or "").splitlines()[0]
         module.add_arguments(commands.add_parser(name, help=summary, description=module.__doc__))

@@ -41,7 +41,6 @@ class Run:
     def __init__(self, args: argparse.Namespace, folder: Path, executor: Any, request: Any) -> None:
         self.folder, self.saved = folder, False
         self._args, self._executor, self._request = args, executor, request
-        self._stages_ahead = {path.name for path in folder.glob("checkpoint*.json")}
 
     @property
     def interrupted(self) -> bool:
@@ -56,14 +55,11 @@ class Run:
         """Return the options for one of several calls to `evolve`, with its own checkpoint."""
         from pnn_deap.files.run_folder import checkpoint_name
 
-        args, name = self._args, checkpoint_name(stage)
-        # A later stage was built on this one as it stands, so it must not run on.
-        closed = name in self._stages_ahead and len(self._stages_ahead) > 1
-        self._stages_ahead.discard(name)
+        args = self._args
         return {
             "generations": args.generations,
-            "time_limit": 0 if closed else args.time_limit,
-            "checkpoint": self.folder / name,
+            "time_limit": args.time_limit,
+            "checkpoint": self.folder / checkpoint_name(stage),
             "islands": args.islands,
             "executor": self._executor,
             "on_interrupt": "stop",

@@ -12,7 +12,8 @@ import pnn_deap as pnn
 from pnn_deap import registry
 from pnn_deap.cli import runs
 from pnn_deap.cli.main import build_parser, main
-from pnn_deap.plots import run_figures, table_figures
+from pnn_deap.evolution import archipelago, island
+from pnn_deap.plots import forecast, run_figures, table_figures
 from tests.small_runs import paper, start, wait_until
 
 RUN = ["run", "f1(side=8)", "--preset", "paper", "--target", "0", "--generations", "600"]
@@ -23,6 +24,7 @@ def in_an_empty_folder_without_figures(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(run_figures, "save_run_figures", lambda *_: None)
     monkeypatch.setattr(table_figures, "save_table_figures", lambda *_: None)
+    monkeypatch.setattr(forecast, "save_forecast_figures", lambda *_: None)
 
 
 def past(generation, checkpoint):
@@ -89,6 +91,27 @@ def test_a_killed_fit_resumes_without_its_table(fit, tmp_path):
     assert_ends_as_unbroken(tmp_path / "out", fit)
 
 
+@pytest.mark.parametrize("stage", ["checkpoint.json", "checkpoint-backtest.json"])
+def test_an_interrupted_forecast_resumes_without_its_table(stage, tmp_path, monkeypatch):
+    hours = np.arange(24 * 50)
+    load = 50 + 9 * np.sin(hours * np.pi / 12) + np.random.default_rng(0).normal(size=len(hours))
+    times = np.datetime64("2024-01-01T00:00") + hours.astype("timedelta64[h]")
+    rows = "".join(f"{time},{value:.2f}\n" for time, value in zip(times, load))
+    (tmp_path / "load.csv").write_text(f"time,load\n{rows}")
+    arguments = ["forecast", "load.csv", "--target", "load", "--generations", "2"]
+
+    def interrupted_step(*given):
+        if given[2].generation == 1 and (tmp_path / "out" / stage).exists():
+            signal.raise_signal(signal.SIGTERM)
+        return island.step(*given)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(archipelago, "step", interrupted_step)
+        assert main([*arguments, "--out", "out"]) == 143
+    assert read(tmp_path / "out/summary.json")["stop_reason"] == "interrupted"
+    assert_ends_as_unbroken(tmp_path / "out", arguments)
+
+
 def test_a_changed_or_missing_table_is_refused(fit, tmp_path, capsys):
     assert main([*fit, "--time-limit", "0", "--out", "out"]) == 0
     copy = tmp_path / "out/input/table.csv"
@@ -106,6 +129,17 @@ def test_a_run_that_met_its_time_limit_goes_on(tmp_path):
     assert read(tmp_path / "out/summary.json")["stop_reason"] == "time_limit"
     assert main(["resume", "out", "--time-limit", "1000"]) == 0
     assert read(tmp_path / "out/summary.json")["generations"] == 5
+
+
+def test_a_signal_after_the_model_is_saved_acts_at_once(tmp_path, monkeypatch, capsys):
+    def slow_figures(*_):
+        signal.raise_signal(signal.SIGINT)
+        pytest.fail("the figures went on")
+
+    monkeypatch.setattr(run_figures, "save_run_figures", slow_figures)
+    with pytest.raises(SystemExit, match="130"):
+        main([*RUN, "--generations", "1", "--out", "out"])
+    assert "saved the best model" in capsys.readouterr().err
 
 
 def test_a_stage_after_an_interrupted_one_stores_nothing(tmp_path):
