@@ -7,7 +7,8 @@ import numpy as np
 
 import pnn_deap as pnn
 
-PROBLEM = pnn.use("f1", side=15)
+X = np.random.default_rng(0).uniform(-1, 1, (200, 2))
+PROBLEM = pnn.Regression(X, np.sin(3 * X[:, 0]) + X[:, 1] ** 2)
 HIDDEN = 4
 METHODS = {
     **{
@@ -53,7 +54,7 @@ def run(study):
     )
     measure("the default preset", lambda seed: evolved(seed).error)
     header = ["method", "median RMSE", "best", "worst", "CPU seconds"]
-    study.table("weights", "The weights of 4 hidden nodes on f1", header, rows)
+    study.table("weights", "The weights of 4 hidden nodes for sin(3·x1) + x2²", header, rows)
     with study.figure("weights") as figure:
         ax = figure.subplots()
         labels, median, best, worst, _ = map(np.array, zip(*rows[::-1]))

@@ -20,11 +20,17 @@ def from_adjacency(genotype: TrainedWiring, matrix: Any, feedback: bool) -> Grap
     """Read a row for each hidden node and output, and a column for each input and node.
 
     A one below the nodes' diagonal feeds forward. One on or above it is feedback from the step
-    before, or nothing if there is to be no feedback. Every node has a bias.
+    before, or nothing if there is to be no feedback. Every node has a bias, so one that reads
+    nothing else adds nothing, and is left out.
     """
     matrix = np.asarray(matrix, bool)
     nodes, inputs = len(matrix), genotype.problem.n_inputs
     forward, backward = np.tril(matrix, inputs - 1), np.triu(matrix[:, inputs:]) & feedback
+    while True:
+        idle = ~(forward.any(axis=1) | backward.any(axis=1))
+        if not (forward[:, inputs:] | backward)[:, idle].any():
+            break
+        forward[:, inputs:][:, idle] = backward[:, idle] = False
     mask = np.hstack([np.ones((nodes, 1), bool), forward, backward])
     outputs = genotype.output_transfers
     transfers = [genotype.transfer] * (nodes - len(outputs)) + outputs

@@ -91,9 +91,7 @@ class GraphData:
             return plain * min(1.5, 3000 / self._rows) * ease
         # Without a floor the sigmoids of an exact fit saturate, and can no longer be pruned.
         noise = min(2 * loss / self._observations, 0.25) + 1e-4 * ease**2 * self.yes_or_no + 1e-20
-        # A loop that the data do not need makes the state drift over runs longer than any seen.
-        loops = network.sources > self.scaling.n_inputs + network.targets
-        return 0.5 * noise * plain + 150 * min(noise, 1e-3) * loops
+        return 0.5 * noise * plain + 150 * min(noise, 1e-3) * _backward(network)
 
     def thinned(self, network: GraphNetwork, count: int, bias: Floats) -> GraphNetwork:
         """Cut `count` connections by optimal brain surgeon (Hassibi and Stork, 1993).
@@ -158,4 +156,13 @@ class GraphData:
             spare = max(self._observations - count, 0.1 * self._observations)
             inflation = math.exp(min(1.5 * count / spare, 300))
             expected = math.hypot(math.sqrt(square), exact) * inflation * self._unit
-        return Score(expected * (1 + 0.01 * network.n_hidden + 0.001 * count), error)
+        loops = int(_backward(network).sum()) if self.yes_or_no else 0
+        return Score(expected * (1 + 0.01 * network.n_hidden + 0.001 * count + 0.03 * loops), error)
+
+
+def _backward(network: GraphNetwork) -> np.ndarray:
+    """Mark the connections from a node to itself or an earlier one. Every loop has one.
+
+    They are discouraged: a loop that the data do not need makes the state drift on new streams.
+    """
+    return network.sources > network.scaling.n_inputs + network.targets

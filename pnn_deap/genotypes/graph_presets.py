@@ -65,7 +65,7 @@ def gradient_free(structural: Sequence[Any] = ()) -> Preset:
         survive="best_per_size" if structural else "plus",
         population_size=12,
         generations=1000,
-        patience=150,
+        patience=100,
         tolerance=0.001,
         genotype_settings={"weight_range": 16.0},
     )

@@ -105,6 +105,7 @@ class Joint(InheritedWeights):
                     use("levenberg_marquardt", steps=20),
                     use("shrink_to_target", steps=15),
                     "cut_to_target",
+                    use("shrink_to_target", steps=15, tries=1),  # cuts can leave a node idle
                 ]
             )
             costs = (1e4, 1e3, 1.0) if problem.feedback else (45.0, 30.0, 15.0)

@@ -25,11 +25,11 @@ def plot_wiring(network: GraphNetwork, ax: Any = None) -> Any:
         raise InputError(f"plot_wiring draws a graph network, not a {type(network).__name__}")
     ax = axes(ax)
     base, places = 1 + network.scaling.n_inputs, _places(network)
-    tallest = max(np.unique(places[1:, 0], return_counts=True)[1])
+    tallest = max(np.unique(places[base:, 0], return_counts=True)[1])
     diameter = float(np.clip(170 / max(tallest, places[:, 0].max()), 3, 22))
     drawn = _draw_connections(ax, network, places, diameter)
     used = {1 + column for column in network.used_inputs}
-    text = {"fontsize": min(9.0, 190 / tallest), "va": "center", "textcoords": "offset points"}
+    text = {"va": "center", "textcoords": "offset points", "zorder": 4}
     for signal, label in list(enumerate(network.signal_labels))[1:]:
         label = literal(label if len(label) <= 24 else label[:23] + "…")
         ink = "0.15" if signal >= base or signal in used else "0.7"
@@ -39,9 +39,10 @@ def plot_wiring(network: GraphNetwork, ax: Any = None) -> Any:
         size = diameter / 3 if signal < base else diameter
         ax.plot(*places[signal], shape, ms=size, mfc=fill, mec=ink, zorder=3, clip_on=False)
         side = -1 if signal < base else int(signal >= base + network.n_hidden)
-        if tallest <= 60 or side == 1:
+        font = min(9, (0.45 * diameter, diameter, 190 / base)[side])  # hidden, output, input
+        if font >= 3:
             alignment, offset = ("center", "left", "right")[side], (side * (size / 2 + 4), 0)
-            ax.annotate(label, places[signal], offset, ha=alignment, color=ink, zorder=4, **text)
+            ax.annotate(label, places[signal], offset, ha=alignment, color=ink, size=font, **text)
     key = [
         Line2D([], [], color=_POSITIVE, label="positive"),
         Line2D([], [], color=_NEGATIVE, label="negative"),
@@ -53,7 +54,13 @@ def plot_wiring(network: GraphNetwork, ax: Any = None) -> Any:
         ),
     ]
     ax.legend(
-        handles=key, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=4, frameon=False, fontsize=8
+        handles=key,
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        ncols=5,
+        columnspacing=1,
+        frameon=False,
+        fontsize=8,
     )
     strongest = f" (the {drawn} strongest drawn)" if drawn < network.n_connections else ""
     ax.set_title(

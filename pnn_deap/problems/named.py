@@ -50,17 +50,18 @@ def xor() -> Classification:
     return parity(bits=2)
 
 
-def sequence(*, pattern: str = "110", steps: int = 200) -> Sequences:
-    """Output 1 at each step that completes a pattern in a stream of bits."""
+def sequence(*, pattern: str = "110", window: int = 8) -> Sequences:
+    """Output 1 at each step that completes a pattern in a stream of bits.
+
+    The streams are the survey's own, and one that holds every run of `window` bits.
+    """
     pattern = str(pattern)
     if not pattern or set(pattern) - {"0", "1"}:
         raise InputError(f"pattern is {pattern!r}; pass a string of bits, such as '110'")
-    steps = whole_number("steps", steps, 1, 10**6)
-    generator = np.random.default_rng(0)
     # Every opening appears, so that the first steps from a zero state are learned too.
     openings = list(product("01", repeat=min(len(pattern), 6)))
-    streams = ["1011011101011101101", "".join(generator.choice(["0", "1"], steps))]
-    # Long runs are rare in a random stream, and a state that drifts fails only after one.
+    streams = ["1011011101011101101", _de_bruijn(whole_number("window", window, 1, 16))]
+    # A state that drifts fails only after a long run of one bit.
     streams += [bit * 12 + pattern[cut:] for bit in "01" for cut in range(min(len(pattern), 6))]
     streams += ["".join(opening) + pattern for opening in openings]
     problem = Sequences(
@@ -70,3 +71,13 @@ def sequence(*, pattern: str = "110", steps: int = 200) -> Sequences:
     # Below this RMSE no step can be off by 0.4.
     problem.target = 0.4 / len(problem.X) ** 0.5
     return problem
+
+
+def _de_bruijn(window: int) -> str:
+    """Append a one wherever that makes a new window, and otherwise a zero (Martin, 1934)."""
+    bits, seen = ["0"] * window, {"0" * window}
+    for _ in range(2**window - 1):
+        recent = "".join(bits[len(bits) - window + 1 :])
+        bits.append("0" if recent + "1" in seen else "1")
+        seen.add(recent + bits[-1])
+    return "".join(bits)

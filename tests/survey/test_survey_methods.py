@@ -65,6 +65,12 @@ def test_the_surveys_stream_has_its_ones_at_steps_5_9_15_and_18():
     assert (1 + np.flatnonzero(pnn.make_problem("sequence110").Y[:19])).tolist() == [5, 9, 15, 18]
 
 
+def test_the_detectors_stream_holds_every_window():
+    problem = pnn.make_problem(pnn.use("sequence", window=5))
+    stream = problem.X[problem.starts[1] : problem.starts[2], 0]
+    assert len({tuple(stream[i : i + 5]) for i in range(len(stream) - 4)}) == 32 == len(stream) - 4
+
+
 def test_joint_keeps_a_loop_where_the_task_needs_one():
     streams = np.random.default_rng(0).integers(0, 2, (7, 40))
     running_parity = streams.cumsum(axis=1) % 2
@@ -142,6 +148,13 @@ def test_the_diagonal_and_above_are_feedback_or_nothing(problem, delayed):
     network = toolbox.context.wiring(individual)
     assert network.sources[network.delays == 1].tolist() == delayed
     assert network.n_connections == inputs + 1 + len(delayed)
+
+
+def test_a_chain_of_nodes_that_reads_no_input_is_left_out():
+    toolbox = pnn.make_toolbox("xor", pnn.use("direct", hidden=2), seed=0)
+    individual = toolbox.individual()
+    individual[:] = [(0, 0, 0, 0, 0), (0, 0, 1, 0, 0), (1, 0, 1, 1, 0)]
+    assert toolbox.context.wiring(individual).sources.tolist() == [0, 1]
 
 
 def test_a_fifth_of_the_first_nodes_are_gaussian():
