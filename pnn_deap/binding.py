@@ -1,6 +1,7 @@
 """Gives a part its settings, `rng` and `context`, and holds operators to their contract."""
 
 import inspect
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -48,13 +49,24 @@ def check_settings(
     takes_any = any(each.kind is each.VAR_KEYWORD for each in accepted.values())
     for name, value in settings.items():
         if name in named:
-            for end in (value.start, value.end) if isinstance(value, Linear) else (value,):
-                _check_value(label, named[name], end)
+            for progress in (0, 1):
+                _check_value(label, named[name], _at(value, progress, _counts(named[name])))
         elif not takes_any:
             raise InputError(f"{label}: {unknown('setting', name, named)}")
     for name, each in named.items():
         if each.default is each.empty and name not in settings:
             raise InputError(f"{label} needs the setting {name!r}; give it with use(..., {name}=…)")
+
+
+def _counts(parameter: inspect.Parameter) -> bool:
+    """Return whether the setting is a whole number."""
+    return int in (parameter.annotation, *get_args(parameter.annotation)[:1])
+
+
+def _at(value: Any, progress: float, whole: bool) -> Any:
+    if not isinstance(value, Linear):
+        return value
+    return round(value.at(progress)) if whole else value.at(progress)
 
 
 def _check_value(label: str, parameter: inspect.Parameter, value: Any) -> None:
@@ -79,6 +91,7 @@ class Operator:
     label: str
     function: Callable[..., Any]
     keywords: dict[str, Any]
+    counts: frozenset[str]  # the settings that are whole numbers
     unchecked: int = _CHECK_BUDGET
 
     @classmethod
@@ -92,13 +105,14 @@ class Operator:
             raise PluginError(f"{label} must be a function that takes ({shape})") from None
         check_settings(label, accepted, chosen.settings)
         supplied = {k: v for k, v in zip(_SUPPLIED, (rng, context)) if k in accepted}
-        return cls(label, function, chosen.settings | supplied)
+        counts = frozenset(name for name, each in accepted.items() if _counts(each))
+        return cls(label, function, chosen.settings | supplied, counts)
 
     def at(self, progress: float) -> Callable[..., Any]:
-        keywords = {
-            name: value.at(progress) if isinstance(value, Linear) else value
-            for name, value in self.keywords.items()
-        }
+        keywords = self.keywords.copy()
+        for name, value in self.keywords.items():
+            if type(value) is Linear:
+                keywords[name] = _at(value, progress, name in self.counts)
         return _with_keywords(self.function, keywords)
 
 
@@ -139,6 +153,12 @@ class Steps:
         if self._progress != self.context.progress:
             self._prepare()
         return self._calls
+
+    def check_again(self) -> None:
+        """Check the operators' next outputs too, to name one whose fault is rare."""
+        for operator in self.operators:
+            operator.unchecked = sys.maxsize
+        self._progress = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Steps, (self.kind, self.operators, self.context)

@@ -39,6 +39,12 @@ def next_generation(toolbox: Toolbox, population: Population) -> tuple[Populatio
     return toolbox.survive(population, children, len(population)), changed
 
 
+def check_every_output(toolbox: Toolbox) -> None:
+    for alias in (toolbox.select, toolbox.mate, toolbox.mutate, toolbox.survive):
+        if isinstance(steps := _unwrapped(alias), Steps):
+            steps.check_again()
+
+
 def _unwrapped(alias: Any) -> Any:
     """Return the function itself where `register` wrapped it without giving it arguments."""
     return alias.func if type(alias) is partial and not (alias.args or alias.keywords) else alias

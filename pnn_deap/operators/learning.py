@@ -15,7 +15,7 @@ def levenberg_marquardt(
 ) -> tuple[Individual]:
     """Train all the weights by Levenberg–Marquardt steps."""
     if rng.random() < rate:
-        context.train(individual, round(steps))
+        context.train(individual, steps)
     return (individual,)
 
 
@@ -26,6 +26,16 @@ def linear_solve(
     """Refit the output weights alone, by least squares."""
     if rng.random() < rate:
         context.solve_outputs(individual)
+    return (individual,)
+
+
+@needs("cut_weak_links")
+def cut_links(
+    individual: Individual, *, rate: Rate = 0.3, limit: Amount = 1.0, rng: Random, context: Any
+) -> tuple[Individual]:
+    """Remove the weights whose square is under `limit` times their variance."""
+    if rng.random() < rate:
+        context.cut_weak_links(individual, limit)
     return (individual,)
 
 
@@ -63,7 +73,7 @@ def shrink_to_target(
     while len(individual) > context.min_nodes and rank < min(tries, len(individual)):
         smaller = individual.__copy__()
         _remove(smaller, rank, context)
-        if _trains_to_target(smaller, round(steps), context):
+        if _trains_to_target(smaller, steps, context):
             individual[:], individual.shared, rank = smaller, smaller.shared, 0
         else:
             rank += 1
