@@ -82,7 +82,7 @@ def grammar(study):
     rows = [["".join(map(str, row))] for row in matrix]
     study.table("development", "The survey's rules, developed", ["row"], rows)
     rows = []
-    for bits in study.size((3, 4, 5, 6, 7), (3,)):
+    for bits in study.size((3, 5, 7, 8), (3,)):
         row = [bits, 2 * bits]
         for name in ("direct", "grammar"):
 
@@ -93,7 +93,7 @@ def grammar(study):
                 length = sum(map(len, result.individual)) * (4 if name == "grammar" else 1)
                 return length, result.stop_reason == "target", result.network.n_connections
 
-            lengths, solved, connections = zip(*study.seeds(solve, 10))
+            lengths, solved, connections = zip(*study.seeds(solve, 5))
             row += [lengths[0], tally(solved), np.median(connections)]
         rows.append(row)
     header = ["parity", "room for nodes"]

@@ -3,7 +3,6 @@
 import numpy as np
 
 import pnn_deap as pnn
-from pnn_deap.genotypes.rule import Rule
 
 DELTA = {"xt": 1.0, "xy": -1.0}
 
@@ -19,7 +18,7 @@ def task(seed):
     return kind(X[:60], y[:60]), kind(X[60:], y[60:])
 
 
-def on_unseen_tasks(rule: Rule, individual):
+def on_unseen_tasks(rule, individual):
     """Return the mean test RMSE of ten tasks, and the mean test accuracy of ten more."""
     errors, accuracies = [], []
     for training, test in map(task, range(1000, 1020)):

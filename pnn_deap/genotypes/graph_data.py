@@ -9,12 +9,13 @@ from pnn_deap.checks import Floats
 from pnn_deap.genotypes.base import Score
 from pnn_deap.networks.graph import GraphNetwork
 from pnn_deap.networks.graph_training import GraphTrainable
+from pnn_deap.networks.losses import Samples
 from pnn_deap.networks.threads import one_blas_thread
 from pnn_deap.networks.training import backpropagation, levenberg_marquardt
 from pnn_deap.problems.data import DataProblem
-from pnn_deap.problems.distinct import distinct_rows
 
 _SEARCH_ROWS = 10_000
+_TABLE_ROWS = 10_000  # the observations that a truth table stands for
 MOST_CURVED_WEIGHTS = 1500  # with more, a matrix of second derivatives costs more than it gains
 _ROUND = 10  # steps between updates of the weight decay
 # Errors well below these count as exact, so that the smaller of two exact networks wins.
@@ -40,14 +41,14 @@ class GraphData:
             )
             targets = np.where(switches[:, None], samples.targets > 0, samples.targets)
             samples = replace(samples, targets=targets)
+        self.yes_or_no = problem.classify or bool(switches.all())
         if samples.starts is None:
-            if switches.all():  # a complete truth table holds no noise, however it is given
-                as_classes = replace(samples, inputs=samples.inputs.copy(), classify=True)
-                samples = replace(distinct_rows(as_classes), classify=False)
+            if _is_truth_table(samples, 4 if self.yes_or_no else 2):
+                certainty = max(1.0, _TABLE_ROWS / samples.weights.sum())
+                samples = replace(samples, weights=samples.weights * certainty)
             samples = samples.take(slice(_SEARCH_ROWS))
         self.samples, self.scaling = samples, scaling
         self.output_transfers = ["sigmoid" if switch else "linear" for switch in switches]
-        self.yes_or_no = problem.classify or bool(switches.all())
         self._rows = float(samples.weights.sum())
         self._observations = self._rows * (1 if samples.classify else problem.n_outputs)
         self._unit = float(scaling.output_scale.mean())
@@ -65,13 +66,12 @@ class GraphData:
         if network.n_parameters > MOST_CURVED_WEIGHTS:
             return self.by_backpropagation(network, 5 * steps)
         model, weights, damping = GraphTrainable(network, self.samples), network.weights, 0.1
-        ease = min(max(target / self._unit / 0.02, 1e-9), 1.0) if target else 1.0
         with np.errstate(all="ignore"):
             if not math.isfinite(model.loss(weights)):  # linear feedback has run away
                 weights = weights * (1 - network.delays)
             loss = model.loss(weights)
             for done in range(0, steps, _ROUND):
-                before, decay = loss, self._decay(network, loss, ease)
+                before, decay = loss, self._decay(network, loss, target)
                 weights, loss, damping, converged = levenberg_marquardt(
                     model,
                     weights,
@@ -84,14 +84,17 @@ class GraphData:
                     break
         return network.with_weights(weights)
 
-    def _decay(self, network: GraphNetwork, loss: float, ease: float = 1.0) -> Floats:
+    def _decay(self, network: GraphNetwork, loss: float, target: float | None = None) -> Floats:
         """Return a normal prior's pull on each weight, which is in proportion to the noise."""
         plain = np.where(network.sources > 0, 1.0, 0.1)
+        wanted = min(max(target / self._unit, 1e-12), 1e3) if target else math.inf
         if self.samples.classify:
-            return plain * min(1.5, 3000 / self._rows) * ease
+            return plain * min(1.5, 3000 / self._rows, wanted * self._rows / 300)
         # Without a floor the sigmoids of an exact fit saturate, and can no longer be pruned.
-        noise = min(2 * loss / self._observations, 0.25) + 1e-4 * ease**2 * self.yes_or_no + 1e-20
-        return 0.5 * noise * plain + 150 * min(noise, 1e-3) * _backward(network)
+        floor = min(1e-4, wanted**2 / 4) if self.yes_or_no else 1e-20
+        square = 2 * loss / self._observations
+        noise = min(square, 0.25, (10 * wanted) ** 2) + floor
+        return 0.5 * noise * plain + 150 * min(noise, 1e-3) * _backward(network, square)
 
     def thinned(self, network: GraphNetwork, count: int, bias: Floats) -> GraphNetwork:
         """Cut `count` connections by optimal brain surgeon (Hassibi and Stork, 1993).
@@ -156,13 +159,25 @@ class GraphData:
             spare = max(self._observations - count, 0.1 * self._observations)
             inflation = math.exp(min(1.5 * count / spare, 300))
             expected = math.hypot(math.sqrt(square), exact) * inflation * self._unit
-        loops = int(_backward(network).sum()) if self.yes_or_no else 0
+        loops = int(_backward(network, square).sum()) if self.yes_or_no else 0
         return Score(expected * (1 + 0.01 * network.n_hidden + 0.001 * count + 0.03 * loops), error)
 
 
-def _backward(network: GraphNetwork) -> np.ndarray:
+def _is_truth_table(samples: Samples, most_levels: int) -> bool:
+    """Return whether half or more of all possible inputs are listed, none with two answers."""
+    combinations = 1
+    for column in samples.inputs:
+        levels = len(np.unique(column))
+        combinations *= levels
+        if levels > most_levels or combinations > 2 * len(samples):
+            return False
+    return np.unique(samples.inputs, axis=1).shape[1] == len(samples)
+
+
+def _backward(network: GraphNetwork, mean_square: float) -> np.ndarray:
     """Mark the connections from a node to itself or an earlier one. Every loop has one.
 
-    They are discouraged: a loop that the data do not need makes the state drift on new streams.
+    A loop that the data do not need makes the state drift on new streams, so these are
+    discouraged; but only once the fit is good, or a loop that is needed would never form.
     """
-    return network.sources > network.scaling.n_inputs + network.targets
+    return (network.sources > network.scaling.n_inputs + network.targets) & (mean_square < 0.1)

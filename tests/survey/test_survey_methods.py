@@ -47,6 +47,12 @@ def test_weight_decay_does_not_keep_a_tight_target_out_of_reach(kind):
     assert run(kind(*truth_table(3)), target=1e-6).error < 1e-6
 
 
+def test_a_table_with_gaps_or_with_many_answers_is_fitted_exactly():
+    X, y = truth_table(4)
+    assert run(pnn.Classification(X[:13], y[:13])).error < 0.02
+    assert run(pnn.Regression(X, X.sum(axis=1) % 3)).error < 0.02
+
+
 def test_joint_does_not_fit_noise():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(60, 3))
