@@ -103,6 +103,9 @@ class Task:
         columns += [day(series.weekday == weekday) for weekday in (0, 1, 3, 4, 5, 6)]
         season = day(2 * np.pi * self.frame.index.day_of_year / 365.25)
         columns += [np.sin(season), np.cos(season)]
+        easter, date = np.isin(series.easter, (-3, 1)), series.date
+        columns += [day(easter), day(easter, 1), day((date >= 1224) | (date <= 102))]
+        columns += [day(np.isin(date, dates)) for dates in ((1224, 1231), (1225, 101))]
         columns += [day(flag, lag) for flag in series.flags for lag in (0, 1, 2, 7)]
         for given, _, smoothed in series.quantities:
             views = [day(given, lag) for lag in (0, 1, 7)] + [day(smoothed)]

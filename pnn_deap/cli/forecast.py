@@ -21,7 +21,11 @@ _NO_FUTURE = "add rows with the time and the columns known ahead, and leave the 
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--time", metavar="COLUMN", help="default: the only column of dates")
+    parser.add_argument(
+        "--time",
+        metavar="COLUMN",
+        help="or two, as in date,hour; default: the only column of dates",
+    )
     parser.add_argument("--target", metavar="COLUMN", help="the column to forecast")
     parser.add_argument(
         "--ignore",

@@ -9,6 +9,7 @@ from pnn_deap.checks import Floats, Integers, whole_number
 from pnn_deap.forecasting.timeline import DAY
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_MOVABLE_FEASTS = (-3, -2, -1, 0, 1, 39, 49, 50, 60)  # days after Easter
 
 
 def weekday(wall: Integers) -> Integers:
@@ -20,6 +21,13 @@ def month_and_day(wall: Integers) -> Integers:
     days = (wall // DAY).astype("M8[D]")
     months = days.astype("M8[M]")
     return 100 * (months.astype(np.int64) % 12 + 1) + (days - months).astype(np.int64) + 1
+
+
+def days_after_easter(wall: Integers) -> Integers:
+    """Return 0 for Western Easter Sunday, and -2 for Good Friday."""
+    years, each = np.unique(wall.astype("M8[m]").astype("M8[Y]"), return_inverse=True)
+    easters = [(pd.Timestamp(year) + pd.offsets.Easter()).date() for year in years]
+    return wall // DAY - np.array(easters, "M8[D]").astype(np.int64)[each]
 
 
 @dataclass(frozen=True)
@@ -53,6 +61,7 @@ class RestDays:
             resembles = unusual[rows] @ rest[rows] > 0.4 * rest[rows] @ rest[rows]
             if rows.sum() < 0.12 * working.sum() and (resembles or named[index]):
                 chosen.append(index)
-        holiday = pd.Series(flags[chosen].any(axis=0)).groupby(month_and_day(wall)).mean()
+        fixed = ~np.isin(days_after_easter(wall), _MOVABLE_FEASTS)
+        holiday = pd.Series(flags[chosen].any(axis=0) & fixed).groupby(month_and_day(wall)).mean()
         yearly = holiday.index[holiday >= 0.45].tolist() if len(holiday) > 350 else []
         return cls((first, second), tuple(chosen), tuple(yearly))

@@ -9,7 +9,14 @@ import numpy as np
 import pandas as pd
 
 from pnn_deap.errors import InputError
-from pnn_deap.files.tables import column_kind, find_column, find_columns, to_numbers
+from pnn_deap.files.tables import (
+    column_kind,
+    find_column,
+    find_columns,
+    locate,
+    to_numbers,
+    to_times,
+)
 from pnn_deap.forecasting.columns import learn_columns, mostly_blank
 from pnn_deap.forecasting.forecaster import Forecaster, check_future, check_horizon
 from pnn_deap.forecasting.series import MIN_TRAINING_DAYS
@@ -33,12 +40,12 @@ class Job:
     def split(
         cls, table: pd.DataFrame, time: Any, target: Any, ignore: Iterable[str] = ()
     ) -> "Job":
-        """Without `time`, the table's only column of dates is taken."""
-        time = _only_dates(table) if time is None else find_column(table, time)
-        target = find_column(table, target)
+        """`time` is a column, or "date,hour" for two. Without it, the only column of dates."""
+        target, ignored = find_column(table, target), find_columns(table, ignore)
+        table, time = _with_time(table, time)
         if time == target:
             raise InputError(f"{str(time)!r} is both the time and the target; name two columns")
-        table = table.drop(columns=list(set(find_columns(table, ignore)) - {time, target}))
+        table = table.drop(columns=list(set(ignored) - {time, target}), errors="ignore")
         table = table.dropna(how="all")
         stamps, known = Stamps.read(table, time), ~np.isnan(to_numbers(table[target]).values)
         if not known.any():
@@ -52,16 +59,15 @@ class Job:
     def for_model(cls, table: pd.DataFrame, model: Forecaster, time: Any, target: Any) -> "Job":
         """`time` and `target` are needed only if the table calls them otherwise than the model."""
         layout = model.layout
-        names = {}
-        for given, fitted in (time, layout.time), (target, layout.target):
-            if given is not None and fitted is not None:
-                names[find_column(table, given)] = fitted
+        target = find_column(table, target or layout.target)
+        table, time = _with_time(table, time or layout.time)
+        names = {target: layout.target, time: layout.time or time}
         table = table.drop(columns=[n for n in names.values() if n not in names], errors="ignore")
-        table = table.rename(columns=names)
-        return cls.split(table, layout.time or time, layout.target)
+        return cls.split(table.rename(columns=names), names[time], layout.target)
 
     def check(self, horizon: int, first: int) -> None:
         """Refuse now what would otherwise be refused only after a fit."""
+        self.timeline.check_repeats(to_numbers(self.history[self.target]).values)
         check_horizon(horizon, first, self.timeline.period)
         if len(self.future):
             ahead = Stamps.read(self.future, self.time)
@@ -162,6 +168,20 @@ def scores(backtest: pd.DataFrame) -> dict[str, Any]:
         measured[name] = {"mae": float(errors.mean()), "rmse": rmse, "mape": mape}
     covered = actual.between(rows["lower"], rows["upper"])
     return measured | {"coverage": float(covered.mean()), "rows": len(rows)}
+
+
+def _with_time(table: pd.DataFrame, time: Any) -> tuple[pd.DataFrame, Any]:
+    """Return the table with its times in one column, and that column's label."""
+    columns = [_only_dates(table)] if time is None else find_columns(table, [time])
+    if len(columns) == 1:
+        return table, columns[0]
+    if len(columns) > 2:
+        raise InputError(f"the time is {time!r}; name one column, or a date and an hour")
+    dates, hours = to_times(table[columns[0]]).local, to_numbers(table[columns[1]]).values
+    for row in np.flatnonzero((hours < 0) | (hours > 25)).tolist():
+        raise InputError(f"{locate(table[columns[1]], row)}: {hours[row]:g} is not an hour")
+    times, name = dates + pd.to_timedelta(np.round(60 * hours), "min"), ",".join(map(str, columns))
+    return table.drop(columns=columns).assign(**{name: times}), name
 
 
 def _only_dates(table: pd.DataFrame) -> Any:

@@ -19,7 +19,7 @@ from pnn_deap.forecasting.columns import (
     learn_columns,
     names_holidays,
 )
-from pnn_deap.forecasting.days import RestDays, month_and_day, weekday
+from pnn_deap.forecasting.days import RestDays, days_after_easter, month_and_day, weekday
 from pnn_deap.forecasting.target import TargetScale, fill_from_past, first_seen
 from pnn_deap.forecasting.timeline import DAY, FINEST_STEP, Stamps, Timeline, spell_step
 
@@ -40,6 +40,7 @@ class Series:
     weekday: Integers
     holiday: np.ndarray
     date: Integers  # `month_and_day`
+    easter: Integers  # `days_after_easter`
     eve: np.ndarray  # tomorrow's date was a holiday in the training years
     flags: Floats  # (flags, steps)
     quantities: Floats  # (quantities, 3, steps): as given, then smoothed over 1.5 and 12 hours
@@ -52,7 +53,9 @@ class Series:
     def blank(cls, period: int, n_flags: int, n_quantities: int, length: int) -> "Series":
         real, whole, no = np.zeros(length), np.zeros(length, np.int64), np.zeros(length, bool)
         flags, quantities = np.zeros((n_flags, length)), np.zeros((n_quantities, 3, length))
-        return cls(period, 0, real, real, whole, real, whole, no, whole, no, flags, quantities)
+        return cls(
+            period, 0, real, real, whole, real, whole, no, whole, whole, no, flags, quantities
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -161,6 +164,7 @@ class Layout:
             weekday=weekday(wall),
             holiday=flags[list(self.rest.holiday_flags)].sum(axis=0) > 0,
             date=month_and_day(wall),
+            easter=days_after_easter(wall),
             eve=np.isin(month_and_day(wall + DAY), self.rest.yearly),
             flags=flags,
             quantities=quantities,

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pnn_deap.checks import Floats, Integers
+from pnn_deap.forecasting.columns import Quantity
 from pnn_deap.forecasting.days import WEEKDAYS
 from pnn_deap.forecasting.series import Layout, Series
 from pnn_deap.forecasting.timeline import DAY
@@ -124,6 +125,9 @@ class _Days:
         yield "similar days", like
         yield "similar days, on a rest day", like * rest[0]
         yield "yesterday's surprise", surprise
+        daytime = surprise[:, self.period * 7 // 24 : self.period * 19 // 24 + 1]
+        # An unflagged holiday says little about the next day.
+        yield "yesterday's shortfall", np.minimum(_mean(daytime) + 0.025, 0)
         if self.period == 1:
             return
         hour = max(self.period // 24, 1)
@@ -131,6 +135,11 @@ class _Days:
         yield "yesterday's mean", _mean(yesterday)
         yield "mean of similar days", _mean(like)
         yield "yesterday's mean surprise", _mean(surprise)
+        for name, part in zip(("first", "second", "third"), np.array_split(surprise, 4, axis=1)):
+            if part.size:
+                yield f"surprise in yesterday's {name} quarter", _mean(part)
+        rises = load[:-1] - load[1:, :, -1:]
+        yield "latest value, moved as on similar days", load[1, :, -1:] + self.like(rises) - base
         yield "latest value", latest
         yield "latest value, on a rest day", latest * rest[0]
         yield "latest surprise", surprise[:, -1:]
@@ -162,7 +171,7 @@ class _Days:
             eve = series.eve[self.now] & ~rest[0] & ~before_weekend
             yield "eve of a yearly holiday", eve
             yield "bridge from the weekend", eve & weekend[1]
-        if self.layout.offset is not None:
+        if self.layout.offset is not None and self.slow_terms:
             yield "clocks changed", series.shift[self.now]
             yield "clocks changed, on a rest day", series.shift[self.now] * rest[0]
             yield "clocks changed, after a rest day", series.shift[self.now] * rest[1]
@@ -176,6 +185,16 @@ class _Days:
             yield "year's end 1 day before", year_end[1]
             yield "year's end in the past week", _week(year_end)
             yield "24 or 31 December", np.isin(date[0], (1224, 1231))
+            yield "24 or 31 December, a working day", np.isin(date[0], (1224, 1231)) & ~rest[0]
+            yield "25 December or 1 January", np.isin(date[0], (1225, 101))
+            yield "26 to 30 December", (date[0] >= 1226) & (date[0] <= 1230) & ~rest[0]
+            easter = series.easter[self.steps[:8]]
+            yield "Maundy Thursday", (easter[0] == -3) & ~rest[0]
+            yield "Good Friday", easter[0] == -2
+            yield "Easter weekend", np.isin(easter[0], (-1, 0))
+            yield "Easter Monday", (easter[0] == 1) & ~rest[0]
+            yield "Tuesday after Easter", easter[0] == 2
+            yield "Easter in the past week", _week(np.isin(easter, (-3, 1)) & ~rest[:8])
 
     def flag_terms(self) -> Iterator[_Term]:
         for index, (flag, values) in enumerate(zip(self.layout.flags, self.series.flags)):
@@ -188,22 +207,32 @@ class _Days:
         seen = np.where(self.now < ends[:, None], self.now, self.now - self.period)
         for quantity, (given, fast, slow) in zip(self.layout.quantities, self.series.quantities):
             name, knots = quantity.name, quantity.knots
-            curves = (
-                _bends(fast[span], knots),
-                _bends(slow[span], knots),
-                _bends(given[seen], knots),
-            )
-            for bend, quick, lasting, ahead in zip(_BENDS, *curves):
-                history = quick[steps]
+            histories = [curve[steps] for curve in _bends(fast[span], knots)]
+            for bend, history in zip(_BENDS, histories):
                 yield from self._echoes(name + bend, history)
-                if self.period > 1:
-                    week = _week(lasting[steps[:8]])
-                    yield f"{name}{bend}: smoothed", lasting[steps[0]] - week
-                    yield f"{name}{bend}: smoothed, 1 day before", lasting[steps[1]] - week
-                if self.layout.looks_ahead:
-                    yield f"{name}{bend}: mean of the day", _mean(ahead - _week(history))
+            if self.slow_terms:  # a warm day lowers the load in winter, and raises it in summer
+                history, week = histories[0], _week(histories[0])
+                yield f"{name}: now, times the past week", (history[0] - week) * week
+                yield f"{name}: 1 day before, times the past week", (history[1] - week) * week
             if self.period > 1:
                 yield f"{name}: rise", given[self.now] - fast[self.now]
+                for bend, curve in zip(_BENDS[:3], _bends(slow[span], knots)):
+                    history = curve[steps[:8]]
+                    yield f"{name}{bend}: smoothed", history[0] - _week(history)
+                    yield f"{name}{bend}: smoothed, 1 day before", history[1] - _week(history)
+            if self.layout.looks_ahead:
+                yield from self._ahead(quantity, given[seen], given[self.steps[:8]], histories)
+
+    def _ahead(
+        self, quantity: Quantity, today: Floats, given: Floats, histories: list[Floats]
+    ) -> Iterator[_Term]:
+        """Terms that read a column later in the day than the step that they serve."""
+        name, week = quantity.name, _week(given)
+        for bend, curve, history in zip(_BENDS, _bends(today, quantity.knots), histories):
+            yield f"{name}{bend}: mean of the day", _mean(curve - _week(history))
+        later = np.minimum(np.arange(self.period) + max(self.period // 12, 1), self.period - 1)
+        yield f"{name}: change in the next 2 hours", (today - week)[:, later] - (today - week)
+        yield f"{name}: daily change, times the day's mean", (today - given[1]) * _mean(today)
 
     def _echoes(self, name: str, history: Floats) -> Iterator[_Term]:
         """A column now, and on the days that the load terms read: its effect is in those too."""

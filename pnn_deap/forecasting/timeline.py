@@ -156,6 +156,7 @@ class Timeline:
                 raise InputError(
                     f"{self.stamps.name(a)} and {self.stamps.name(b)} have the same time but "
                     f"different values, {target[a]:g} and {target[b]:g}; keep one row for each time"
+                    + (", or name the hours too: --time DATE,HOUR" if self.step == DAY else "")
                 )
 
     def find(self, time: Any) -> int:

@@ -65,6 +65,15 @@ def test_the_saved_model_forecasts_again_from_a_file_as_people_save_it(run, tmp_
     assert main(again) == 1 and "pass --overwrite" in capsys.readouterr().err
 
 
+def test_the_date_and_the_hour_may_be_two_columns(run, tmp_path, capsys):
+    frame = FRAME.assign(day=FRAME.index.date, at=FRAME.index.strftime("%H:%M"))
+    table = write(tmp_path / "two.csv", 42, frame, index=False)
+    assert main(["forecast", table, "--target", "load"]) == 1
+    assert "--time DATE,HOUR" in capsys.readouterr().err
+    assert main(["forecast", table, "--model", str(run), "--time", "day,at"]) == 0
+    assert capsys.readouterr().out == (run / "forecast.csv").read_text()
+
+
 def test_a_model_fitted_in_python_works_too(tmp_path, capsys):
     model = pnn.Forecaster(12, random_state=0).fit(FRAME[:360], generations=1)
     pnn.save(model, tmp_path / "model.json")

@@ -5,7 +5,7 @@ import pytest
 from pnn_deap import InputError
 from pnn_deap.forecasting.columns import fill_known, learn_columns
 from pnn_deap.forecasting.day_model import fit_carry
-from pnn_deap.forecasting.days import RestDays, month_and_day, weekday
+from pnn_deap.forecasting.days import RestDays, days_after_easter, month_and_day, weekday
 from pnn_deap.forecasting.linear import LinearFit
 from pnn_deap.forecasting.selection import evolve_waves
 from pnn_deap.forecasting.target import fill_from_past
@@ -59,6 +59,13 @@ def test_the_calendar_matches_pandas():
     wall = Stamps.parse(pd.Series(times)).wall
     assert weekday(wall).tolist() == times.day_of_week.tolist()
     assert month_and_day(wall).tolist() == (100 * times.month + times.day).tolist()
+
+
+def test_easter():
+    wall = Stamps.parse(
+        pd.Series(["2016-03-25 23:00", "2019-04-21 00:00", "2024-04-01 05:00"])
+    ).wall
+    assert days_after_easter(wall).tolist() == [-2, 0, 1]
 
 
 def test_a_gap_in_the_target_is_last_week_moved_to_meet_the_last_value():
