@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.linear_model import LogisticRegression, RidgeCV
-from sklearn.metrics import log_loss
+from sklearn.metrics import accuracy_score, log_loss
 from sklearn.model_selection import GridSearchCV
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
@@ -71,7 +71,7 @@ def assess(kind, name, X, y, seeds, quick):
             run["error"] = rmse(model.predict(test), y_test)
         else:
             run["error"] = log_loss(y_test, model.predict_proba(test), labels=model.classes_)
-            run["accuracy"] = model.score(test, y_test)
+            run["accuracy"] = accuracy_score(y_test, model.predict(test))
         if name == OURS:
             run |= {"parameters": model.network_.n_parameters, "nodes": model.network_.n_hidden}
         elif name == MLP:
