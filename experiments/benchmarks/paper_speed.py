@@ -28,17 +28,17 @@ from experiments.benchmarks.harness import (
 PLAIN = "plain DEAP script"
 
 
-def through_evolve(X, y, generations, seed):
+def through_evolve(X, y, generations, seed, **parts):
     """Return the mean number of nodes."""
-    toolbox = pnn.make_toolbox(pnn.Regression(X, y), preset="paper", seed=seed)
+    toolbox = pnn.make_toolbox(pnn.Regression(X, y), preset="paper", seed=seed, **parts)
     result = pnn.evolve(toolbox, generations=generations, target=0)
     return fmean(result.logbook.select("nodes")[1:])
 
 
-def through_ea_simple(X, y, generations, seed):
+def through_ea_simple(X, y, generations, seed, **parts):
     """Return the mean number of nodes."""
     random.seed(seed)
-    toolbox = pnn.make_toolbox(pnn.Regression(X, y), preset="paper", seed=seed)
+    toolbox = pnn.make_toolbox(pnn.Regression(X, y), preset="paper", seed=seed, **parts)
     sizes = tools.Statistics(len)
     sizes.register("nodes", fmean)
     _, logbook = algorithms.eaSimple(
@@ -50,8 +50,8 @@ def through_ea_simple(X, y, generations, seed):
 def with_set_up(run):
     """Give one of our runs the plain script's result: seconds a generation, and mean nodes."""
 
-    def measured(X, y, generations, seed):
-        seconds, nodes = timed(run, X, y, generations, seed)
+    def measured(X, y, generations, seed, **parts):
+        seconds, nodes = timed(run, X, y, generations, seed, **parts)
         return seconds / generations, nodes
 
     return measured
@@ -60,7 +60,7 @@ def with_set_up(run):
 RUNS = {
     PLAIN: plain_deap.run,
     "`evolve`": with_set_up(through_evolve),
-    "our toolbox in `eaSimple`": with_set_up(through_ea_simple),
+    "`eaSimple`": with_set_up(through_ea_simple),
 }
 
 
@@ -100,11 +100,12 @@ def starts(quick):
     for preset in ("paper",) if quick else ("paper", "hybrid"):
         toolbox = f"pnn.make_toolbox('f1', preset='{preset}', seed=0)"
         code = f"import pnn_deap as pnn; pnn.evolve({toolbox}, generations=1).error"
+        if quick:
+            print_row(preset, "not measured", duration(run_python("-c", code).seconds), "unknown")
+            continue
         with tempfile.TemporaryDirectory() as empty:
-            cache = {} if quick else {"NUMBA_CACHE_DIR": empty}
-            first, later = (run_python("-c", code, **cache).seconds for _ in range(2))
-        compiling = "not measured" if quick else duration(first - later)
-        print_row(preset, duration(first), duration(later), compiling)
+            first, later = (run_python("-c", code, NUMBA_CACHE_DIR=empty).seconds for _ in range(2))
+        print_row(preset, *map(duration, (first, later, first - later)))
 
 
 def main(argv=None):
@@ -118,9 +119,9 @@ def main(argv=None):
     _, megabytes = in_fresh_process(one_run, side, generations)
     print(
         "\nOur times include the set-up and the first population; the script's do not. Where our "
-        "networks are the smaller, Scaled lowers the speed-up in proportion. `eaSimple` has "
-        "cxpb = mutpb = 1 and no elite, and its rates stay at their starting values. A process "
-        f"that runs `evolve` on {side**2:,} rows peaks at {megabytes:,.0f} MB."
+        "networks are the smaller, Scaled lowers the speed-up in proportion. `eaSimple` runs "
+        "our toolbox with cxpb = mutpb = 1, no elite, and the rates at their starting values. "
+        f"A process that runs `evolve` on {side**2:,} rows peaks at {megabytes:,.0f} MB."
     )
     starts(quick)
 
