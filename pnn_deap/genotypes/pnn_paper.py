@@ -19,6 +19,8 @@ from pnn_deap.problems.data import Classification, Regression
 from pnn_deap.settings import Linear, use
 
 _NODE_ERRORS = ("leave_one_out", "stand_alone")
+# Relative mutation rates. Where v changes slowly, a second node makes up for a wrong height first.
+_W, _MU, _BETA, _V = 3, 2, 7, 12
 
 
 class PNNIndividual(Individual):
@@ -65,14 +67,16 @@ class PaperPNN(Genotype):
                 (0.0 if isinstance(problem, Regression) and problem.Y.min() >= 0 else -2.0),
                 2.0,
             )
+        ws, vs = problem.n_inputs + 1, problem.n_outputs
+        mean = (ws * _W + _MU + _BETA + vs * _V) / (ws + 2 + vs)  # keeps the paper's overall rate
         super().__init__(
             problem,
             encoding,
             fields=[
-                *numbered("w", problem.n_inputs + 1, -1, 1),
-                Field("mu", 0, 100),
-                Field("beta", 0, 1),
-                *numbered("v", problem.n_outputs, *v_range),
+                *numbered("w", ws, -1, 1, mutation_scale=_W / mean),
+                Field("mu", 0, 100, _MU / mean),
+                Field("beta", 0, 1, _BETA / mean),
+                *numbered("v", vs, *v_range, mutation_scale=_V / mean),
             ],
             min_nodes=max(min_nodes, 1),
             max_nodes=max_nodes,
@@ -95,7 +99,7 @@ class PaperPNN(Genotype):
             select=use("sigma_truncation", alpha=Linear(3, 1)),
             survive="elitism",
             population_size=50,
-            generations=5000,
+            generations=10_000,
             target=target,
         )
         return {"paper": paper}
