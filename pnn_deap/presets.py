@@ -20,6 +20,9 @@ class Preset:
     survive: Any
     population_size: int
     generations: int
+    least_generations: int = (
+        0  # a target met sooner waits, so that operators can shrink the network
+    )
     offspring: float = 1.0  # children per generation, as a multiple of the population
     target: float | None = None  # for problems that bring no target of their own
     patience: int | None = None

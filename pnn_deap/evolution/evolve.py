@@ -85,7 +85,9 @@ def evolve(
 
         def consult(state: State) -> str | None:
             show(state)
-            reason = stops.reason(state, time.monotonic() - started)
+            reason = stops.reason(
+                state, time.monotonic() - started, toolbox.preset.least_generations
+            )
             if callbacks:
                 so_far = Result(toolbox, state, reason, settings)
                 if any([callback(so_far) for callback in callbacks]):  # noqa: C419  (call them all)

@@ -4,7 +4,7 @@ A step returns a new state and leaves the old one as it was, so that it can be a
 moment. Only the logbook is shared; `rewind` drops the rows of an abandoned step.
 """
 
-from pnn_deap.evolution.loop import first_generation, next_generation
+from pnn_deap.evolution.loop import check_operators, first_generation, next_generation
 from pnn_deap.evolution.state import State
 from pnn_deap.evolution.streams import reseed
 from pnn_deap.toolbox import Toolbox
@@ -30,7 +30,13 @@ def step(toolbox: Toolbox, island: int, before: State, generations: int) -> Stat
     state.generation += 1
     toolbox.context.progress = before.generation / generations
     reseed(toolbox.rng, toolbox.seed, island, state.generation)
-    population, evaluated = next_generation(toolbox, before.population)
+    try:
+        population, evaluated = next_generation(toolbox, before.population)
+    except (TypeError, LookupError, AttributeError, ValueError):
+        # Operators are checked on their first calls only. A replay names one whose fault is rare.
+        reseed(toolbox.rng, toolbox.seed, island, state.generation)
+        check_operators(toolbox, before.population)
+        raise
     state.record(toolbox.context, population, evaluated, toolbox.preset.tolerance)
     return state
 

@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Any
 
 from pnn_deap.binding import Steps
+from pnn_deap.errors import PluginError
 from pnn_deap.genotypes.individual import Individual
 from pnn_deap.toolbox import Toolbox
 
@@ -20,14 +21,7 @@ def first_generation(toolbox: Toolbox, size: int) -> Population:
 
 def next_generation(toolbox: Toolbox, population: Population) -> tuple[Population, Population]:
     """Return the survivors, and the children that were new and so had to be evaluated."""
-    count = max(1, round(toolbox.preset.offspring * len(population)))
-    parents = toolbox.select(population, count)
-    children = list(map(_unwrapped(toolbox.clone), parents))
-    for mate in _operators(toolbox.mate):
-        pairs = list(chain.from_iterable(map(mate, children[::2], children[1::2])))
-        children[: len(pairs)] = pairs
-    for mutate in _operators(toolbox.mutate):
-        children = [mutate(child)[0] for child in children]
+    parents, children = _breed(toolbox, population)
     changed = [
         child
         for child, parent in zip(children, parents)
@@ -39,10 +33,28 @@ def next_generation(toolbox: Toolbox, population: Population) -> tuple[Populatio
     return toolbox.survive(population, children, len(population)), changed
 
 
-def check_every_output(toolbox: Toolbox) -> None:
-    for alias in (toolbox.select, toolbox.mate, toolbox.mutate, toolbox.survive):
+def check_operators(toolbox: Toolbox, population: Population) -> None:
+    """Breed once with every output checked, and raise if an operator breaks its contract."""
+    for alias in (toolbox.select, toolbox.mate, toolbox.mutate):
         if isinstance(steps := _unwrapped(alias), Steps):
             steps.check_again()
+    try:
+        _breed(toolbox, population)
+    except PluginError:
+        raise
+    except Exception:  # not an operator's output, so the caller's own error says more
+        return
+
+
+def _breed(toolbox: Toolbox, population: Population) -> tuple[Population, Population]:
+    parents = toolbox.select(population, max(1, round(toolbox.preset.offspring * len(population))))
+    children = list(map(_unwrapped(toolbox.clone), parents))
+    for mate in _operators(toolbox.mate):
+        pairs = list(chain.from_iterable(map(mate, children[::2], children[1::2])))
+        children[: len(pairs)] = pairs
+    for mutate in _operators(toolbox.mutate):
+        children = [mutate(child)[0] for child in children]
+    return parents, children
 
 
 def _unwrapped(alias: Any) -> Any:

@@ -37,8 +37,10 @@ class Stops:
             None if time_limit is None else number("time_limit", time_limit, 0),
         )
 
-    def reason(self, state: State, elapsed: float) -> str | None:
-        if state.winner is not None:
+    def reason(self, state: State, elapsed: float, least_generations: int) -> str | None:
+        if state.winner is not None and state.generation >= min(
+            least_generations, self.generations
+        ):
             return "target"
         if state.generation >= self.generations:
             return "generations"

@@ -17,13 +17,57 @@ from pnn_deap.genotypes.pnn_paper import PaperPNN, PNNIndividual, numbered
 from pnn_deap.limits import MAX_TRAINED_PARAMETERS
 from pnn_deap.networks.projection import ProjectionNetwork, unit_rows
 from pnn_deap.networks.projection_derivatives import Weights, on_sphere
-from pnn_deap.networks.projection_learner import GROUPS, T, Learner, Model, tail_bends
+from pnn_deap.networks.projection_learner import Learner, Model
 from pnn_deap.presets import Preset
 from pnn_deap.problems.base import Problem
 from pnn_deap.problems.data import Classification, DataProblem
 from pnn_deap.settings import Linear, use
 
-T.update(itrain=0, opop=24, ooff=1, ogens=300, opat=60, orate=.3, os0=.15, os1=.003, oadd=.1, odel=.1, otour=3, oblend=.3, osurv="plus", oself=0, opm=0)
+_MOST_NODES, _MOST_BLIND_NODES = 32, 8
+_NODE_PARAMETERS = 500  # unless max_nodes is given: a training step costs their square
+
+
+def _learning(problem: DataProblem) -> Preset:
+    """A few children a generation, each reshaped and then trained."""
+    # Log loss tells networks apart less sharply than squared error, so a longer search overfits.
+    steps, generations, patience = (10, 12, 5) if problem.classify else (16, 25, 8)
+    return Preset(
+        encoding="real",
+        encoding_settings={"bits": 24},
+        mate=[],
+        mutate=[
+            use("cut_links", rate=0.3),
+            use("prune", rate=0.4),
+            use("grow", rate=0.7),
+            use("levenberg_marquardt", steps=steps),
+            "shrink_to_target",
+        ],
+        select="tournament",
+        survive="best_per_size",
+        population_size=6,
+        offspring=0.5,
+        generations=generations,
+        least_generations=1,
+        patience=patience,
+        tolerance=0.003,
+    )
+
+
+_BLIND = Preset(
+    encoding="real",
+    encoding_settings={"bits": 12},
+    mate=[use("blend", rate=0.3)],
+    mutate=[
+        "delete_random",
+        "add_random",
+        use("gaussian", rate=0.3, sigma=Linear(0.1, 0.002)),
+    ],
+    select="tournament",
+    survive="plus",
+    population_size=24,
+    generations=300,
+    patience=100,
+)
 
 
 class PNN(Genotype):
@@ -31,7 +75,7 @@ class PNN(Genotype):
 
     A node is (w1 … wn+1, mu, beta, v) as it would be at h = 1, so it keeps its meaning in a
     network with another h. The shared genes are h, the linear term and the bias; with data, also
-    each input's relevance and the priors that set the weight decay.
+    each input's relevance and the noise level, which sets the weight decay.
     """
 
     individual_class = PNNIndividual
@@ -59,8 +103,8 @@ class PNN(Genotype):
         ]
         if self._has_rows:
             shared += numbered("relevance", inputs, -8, 8, **free)
-            shared += [Field(f"{name}_spread", 1e-3, 1e3, 0, log=True) for name in GROUPS]
             shared += [Field("noise", 1e-7, 1, 0, log=True)]
+        most = _MOST_NODES if self._has_rows else _MOST_BLIND_NODES
         super().__init__(
             problem,
             encoding,
@@ -72,7 +116,7 @@ class PNN(Genotype):
             ],
             shared_fields=shared,
             min_nodes=max(min_nodes, 1),
-            max_nodes=max(min_nodes, T["maxn"] if self._has_rows else 8) if max_nodes is None else max_nodes,
+            max_nodes=max(min_nodes, most) if max_nodes is None else max_nodes,
             initial_nodes=initial_nodes,
         )
         largest = max(self.initial_nodes[0], 2) if self._thrifty else self.max_nodes
@@ -86,46 +130,11 @@ class PNN(Genotype):
 
     @classmethod
     def presets(cls, problem: Problem) -> dict[str, Preset]:
-        if isinstance(problem, DataProblem):
-            c = "c" * isinstance(problem, Classification)
-            hybrid = Preset(
-                encoding="real",
-                encoding_settings={"bits": 24},
-                mate=[use("append_best", rate=T["mate"])],
-                mutate=[
-                    use("prune", rate=T["prune"]),
-                    use("grow", rate=T["grow"], share=T["share"]),
-                    use("levenberg_marquardt", steps=T[c + "steps"]),
-                    use("shrink_to_target", tries=T["tries"], steps=T["shrink"]),
-                ],
-                select=use("tournament", size=T["tour"]),
-                survive="best_per_size",
-                population_size=T["pop"],
-                offspring=T["off"],
-                generations=T[c + "gens"],
-                patience=T[c + "pat"],
-                tolerance=T["tol"],
-            )
-        else:
-            hybrid = Preset(
-                encoding="real",
-                encoding_settings={"bits": 12},
-                mate=[use("blend", rate=T["oblend"])],
-                mutate=[
-                    use("delete_random", rate=T["odel"]),
-                    use("add_random", rate=T["oadd"]),
-                    use("point_mutation", rate=T["opm"]) if T["opm"] else "self_adaptive" if T["oself"] else use("gaussian", rate=T["orate"], sigma=Linear(T["os0"], T["os1"])),
-                ],
-                select=use("tournament", size=T["otour"]),
-                survive=T["osurv"],
-                population_size=T["opop"],
-                generations=T["ogens"],
-                patience=T["opat"],
-            )
+        hybrid = _learning(problem) if isinstance(problem, DataProblem) else _BLIND
         return {"hybrid": hybrid} | PaperPNN.presets(problem)
 
     def abilities(self) -> set[str]:
-        learning = {"train", "solve_outputs", "add_fitted_nodes"}
+        learning = {"train", "solve_outputs", "cut_weak_links", "add_fitted_nodes"}
         return super().abilities() | (learning if self._has_rows else set())
 
     def random_node(self, rng: Random) -> Node:
@@ -141,10 +150,9 @@ class PNN(Genotype):
             return super().new_individual(rng)
         individual = self.individual_class()
         fewest, most = self.initial_nodes
-        blank = self._learner.blank()
-        count = max(min(rng.randint(fewest, most if not T["init"] else T["init"]), self._room(blank)), fewest)
+        blank = self._learner.blank
+        count = max(min(rng.randint(fewest, most), self._room(blank)), fewest)
         self._write(individual, self._learner.grown(blank, count, _generator(rng)))
-        if T["itrain"]: self.train(individual, T["itrain"])
         return individual
 
     def network(self, individual: Individual) -> ProjectionNetwork:
@@ -175,6 +183,10 @@ class PNN(Genotype):
         """Take Levenberg–Marquardt steps on all the weights, in place."""
         self._write(individual, self._learner.trained(self._read(*individual.genes), steps))
 
+    def cut_weak_links(self, individual: Individual, limit: float) -> None:
+        """Set to 0, for good, the input weights that the data cannot tell from 0."""
+        self._write(individual, self._learner.thinned(self._read(*individual.genes), limit))
+
     def solve_outputs(self, individual: Individual) -> None:
         """Refit the output weights by least squares, in place."""
         self._write(individual, self._learner.solved(self._read(*individual.genes)))
@@ -186,20 +198,15 @@ class PNN(Genotype):
         self._write(individual, self._learner.grown(model, count, _generator(rng)))
 
     def _room(self, model: Model) -> int:
-        """Return how many more nodes fit. A training step costs the square of the parameters."""
+        """Return how many more nodes fit."""
         per_node = int(np.count_nonzero(model.weights.relevance)) + 2 + self.problem.n_outputs
-        most = max(T["cap"] // per_node, 2) if self._thrifty else self.max_nodes
+        most = max(_NODE_PARAMETERS // per_node, 2) if self._thrifty else self.max_nodes
         return most - len(model.weights.nodes)
-
-    @cached_property
-    def _bend(self) -> Floats:
-        assert isinstance(self.problem, DataProblem)
-        return tail_bends(self.problem.samples)
 
     @cached_property
     def _learner(self) -> Learner:
         assert isinstance(self.problem, DataProblem)
-        return Learner(self.problem.samples, self._bend)
+        return Learner(self.problem.samples)
 
     @cached_property
     def _network(self) -> Callable[[Any], ProjectionNetwork]:
@@ -209,7 +216,7 @@ class PNN(Genotype):
         model, learned = self._read(*genes), {}
         if self._has_rows:
             model = self._learner.finished(model)
-            learned = {"relevance": model.weights.relevance, "bend": self._bend}
+            learned = {"relevance": model.weights.relevance, "bend": self._learner.bend}
         weights, hidden = model.weights, len(model.weights.nodes)
         nodes = on_sphere(weights)
         nodes[:, :-2] *= weights.relevance != 0
@@ -243,7 +250,7 @@ class PNN(Genotype):
             np.ascontiguousarray(np.hstack(readout)),
             self._learner.sources if self._has_rows else np.arange(inputs),
         )
-        return Model(weights, rest[inputs:-1], float(rest[-1]) if self._has_rows else 1.0)
+        return Model(weights, float(rest[-1]) if self._has_rows else 1.0)
 
     def _write(self, individual: Individual, model: Model) -> None:
         weights, hidden = model.weights, len(model.weights.nodes)
@@ -252,7 +259,7 @@ class PNN(Genotype):
         beta = (shape[:, -1] - weights.nodes[:, -1]) / mu
         table = np.column_stack([unit_rows(shape), mu, beta, weights.readout[:, :hidden].T])
         linear, bias = weights.readout[:, hidden:-1].ravel(), weights.readout[:, -1]
-        shared = [[weights.h], linear, bias, weights.relevance, model.spreads, [model.noise]]
+        shared = [[weights.h], linear, bias, weights.relevance, [model.noise]]
         individual[:] = map(self.node, table.tolist())
         individual.shared = self.shared_genes(np.concatenate(shared).tolist())
 

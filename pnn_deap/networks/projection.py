@@ -76,11 +76,10 @@ class ProjectionNetwork(Network):
 
     @property
     def n_parameters(self) -> int:
-        arrays = (self.w, self.mu, self.beta, self.v, self.relevance, self.bias, self.linear)
+        arrays = (self.mu, self.beta, self.v, self.bias)
+        links = (self.w, self.relevance, self.linear)  # in these, 0 is a link that was cut
         count = sum(array.size for array in arrays if array is not None) + self.h_is_fitted
-        # An input of relevance 0 is not connected to the nodes.
-        muted = 0 if self.relevance is None else int((self.relevance == 0).sum())
-        return count - muted * (self.n_hidden + 1)
+        return count + sum(int(np.count_nonzero(each)) for each in links if each is not None)
 
     def forward(self, rows: Floats) -> Floats:
         outputs = np.empty((len(rows), self.scaling.n_outputs))

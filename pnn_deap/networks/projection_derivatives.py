@@ -6,7 +6,10 @@ node keeps its slope a, its curvature q and its offset c when h changes.
 """
 
 import math
-from typing import NamedTuple
+from collections import deque
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -40,7 +43,9 @@ class Weights(NamedTuple):
         a = self.nodes.size
         b = a + self.relevance.size
         nodes, readout = flat[:a].reshape(self.nodes.shape), flat[b + 1 :]
-        return Weights(nodes, flat[a:b], flat[b : b + 1], readout.reshape(self.readout.shape), self.sources)
+        return Weights(
+            nodes, flat[a:b], flat[b : b + 1], readout.reshape(self.readout.shape), self.sources
+        )
 
 
 def features(weights: Weights, inputs: Floats) -> Floats:
@@ -53,34 +58,59 @@ def node_outputs(weights: Weights, inputs: Floats) -> Floats:
     result = np.empty((len(weights.nodes), inputs.shape[1]))
     no_readout = np.empty((0, len(result) + 1))
     blocks = -(-inputs.shape[1] // BLOCK)
-    _forward(0, blocks, inputs, weights.sources, weights.nodes, weights.relevance, weights.h, no_readout, result)
+    _forward(
+        0,
+        blocks,
+        inputs,
+        weights.sources,
+        weights.nodes,
+        weights.relevance,
+        weights.h,
+        no_readout,
+        result,
+    )
     return result
 
 
 class ProjectionFit:
-    """A `Trainable` over `Weights.flat()`.
+    """A `Trainable` over those entries of `weights.flat()` that are `free`; the rest stay fixed.
 
     The curvature is estimated from the first `curvature_rows` rows; the loss and the gradient
     always use every row.
     """
 
-    def __init__(self, shape: Weights, samples: Samples, curvature_rows: int | None = None) -> None:
-        self._shape, self._samples = shape, samples
+    def __init__(
+        self,
+        weights: Weights,
+        samples: Samples,
+        free: np.ndarray | None = None,
+        curvature_rows: int | None = None,
+    ) -> None:
+        self._shape, self._samples, self._flat = weights, samples, weights.flat()
+        self._free = np.ones(len(self._flat), bool) if free is None else free
+        self.start = self._flat[self._free]
+        self.n_fixed = len(self._flat) - len(self.start)
         self._curvature_chunks = -(-min(curvature_rows or len(samples), len(samples)) // _CHUNK)
-        self._shared = shape.nodes.size + shape.relevance.size + 1  # that act on every output
+        # One output depends on the shared parameters and on its own row of the readout.
+        shared = len(self._flat) - weights.readout.size
+        own = self._free[shared:].reshape(weights.readout.shape)
+        self._shared = int(self._free[:shared].sum())
+        self._own = [slice(*ends) for ends in pairwise(accumulate([self._shared, *own.sum(1)]))]
+        moving = np.hstack([np.tile(self._free[:shared], (len(own), 1)), own])
+        self._rows = np.where(
+            moving, np.cumsum(moving, axis=1) - 1, -1
+        )  # in that output's Jacobian
         # Trainers ask for the loss, then the derivatives, at one point; and again after a pause.
-        self._outputs_at: tuple[Floats, Floats] | None = None
+        self._outputs_at: tuple[Floats, Weights, Floats] | None = None
         self._equations_at: tuple[Floats, tuple[Floats, Floats]] | None = None
 
+    def weights(self, parameters: Floats) -> Weights:
+        flat = self._flat.copy()
+        flat[self._free] = parameters
+        return self._shape.like(flat)
+
     def outputs(self, parameters: Floats) -> Floats:
-        if self._outputs_at is None or self._outputs_at[0] is not parameters:
-            w, inputs = self._shape.like(parameters), self._samples.inputs
-            outputs = np.empty(self._samples.targets.shape)
-            arguments = inputs, w.sources, w.nodes, w.relevance, w.h, w.readout, outputs
-            rows = inputs.shape[1]
-            spread(_forward, -(-rows // BLOCK), rows * (w.nodes.size + 20 * len(w.nodes)), *arguments)
-            self._outputs_at = parameters, outputs
-        return self._outputs_at[1]
+        return self._run(parameters)[1]
 
     def loss(self, parameters: Floats) -> float:
         return self._samples.loss(self.outputs(parameters))
@@ -93,52 +123,50 @@ class ProjectionFit:
             self._equations_at = parameters, self._derivatives(parameters, self._curvature_chunks)
         return self._equations_at[1]
 
+    def _run(self, parameters: Floats) -> tuple[Weights, Floats]:
+        if self._outputs_at is None or self._outputs_at[0] is not parameters:
+            w, inputs = self.weights(parameters), self._samples.inputs
+            outputs = np.empty(self._samples.targets.shape)
+            arguments = inputs, w.sources, w.nodes, w.relevance, w.h, w.readout, outputs
+            work = inputs.shape[1] * (w.nodes.size + 20 * len(w.nodes))
+            spread(_forward, -(-inputs.shape[1] // BLOCK), work, *arguments)
+            self._outputs_at = parameters, w, outputs
+        return self._outputs_at[1:]
+
     def _derivatives(self, parameters: Floats, curved_chunks: int) -> tuple[Floats, Floats]:
-        samples, w = self._samples, self._shape.like(parameters)
-        expected = samples.expected(self.outputs(parameters))
+        samples, (w, outputs) = self._samples, self._run(parameters)
+        expected = samples.expected(outputs)
         slopes = samples.weights * (expected - samples.targets)
-        softmax = samples.classify and len(expected) > 1
         bends = samples.weights
         if samples.classify:
-            bends = bends * (expected if softmax else expected * (1 - expected))
+            bends = bends * (expected if len(expected) > 1 else expected * (1 - expected))
         roots = np.sqrt(bends).reshape(-1, len(samples))
-        chunks, size, shared = -(-len(samples) // _CHUNK), len(parameters), self._shared
-        own = w.readout.shape[1]
+        chunks, size = -(-len(samples) // _CHUNK), len(parameters)
         groups = min(_GROUPS, chunks)
         gradients = np.zeros((groups, size))
         curvatures = np.zeros((groups, size, size) if curved_chunks else (groups, 0, 0))
-        fixed = samples.inputs, w.sources, w.nodes, w.relevance, w.h, w.readout
+        network = samples.inputs, w.sources, w.nodes, w.relevance, w.h, w.readout
 
-        def add_chunk(chunk: int, gradient: Floats, curvature: Floats) -> None:
+        def jacobians(chunk: int, gradient: Floats) -> Iterator[np.ndarray]:
             start = chunk * _CHUNK
-            count = min(_CHUNK, len(samples) - start)
-            jacobian = np.empty((shared + own, count), np.float32)
-            curved = chunk < curved_chunks
-            mean = np.zeros((size, count), np.float32) if softmax and curved else None
-            for k in range(len(slopes)):
-                _differentiate(start, k, *fixed, slopes[k], roots[k % len(roots)], jacobian, gradient)
-                if not curved:
-                    continue
-                product = jacobian @ jacobian.T
-                if len(slopes) == 1:
-                    curvature += product
-                    continue
-                mine = slice(shared + k * own, shared + (k + 1) * own)
-                curvature[:shared, :shared] += product[:shared, :shared]
-                curvature[:shared, mine] += product[:shared, shared:]
-                curvature[mine, :shared] += product[shared:, :shared]
-                curvature[mine, mine] += product[shared:, shared:]
-                if mean is not None:
-                    jacobian *= np.sqrt(expected[k, start : start + count], dtype=np.float32)
-                    mean[:shared] += jacobian[:shared]
-                    mean[mine] = jacobian[shared:]
-            if mean is not None:  # the softmax's curvature is diag(p) - p pᵀ
-                curvature -= mean @ mean.T
+            for k, own in enumerate(self._own):
+                height = self._shared + own.stop - own.start
+                jacobian = np.empty((height, min(_CHUNK, len(samples) - start)), np.float32)
+                part, rows = np.zeros(height), (slopes[k], roots[k % len(roots)], self._rows[k])
+                _differentiate(start, k, *network, *rows, jacobian, part)
+                gradient[: self._shared] += part[: self._shared]
+                gradient[own] += part[self._shared :]
+                yield jacobian
 
         def add_groups(first: int, last: int) -> None:
             for group in range(first, last):
                 for chunk in range(group, chunks, groups):
-                    add_chunk(chunk, gradients[group], curvatures[group])
+                    each = jacobians(chunk, gradients[group])
+                    if chunk < curved_chunks:
+                        shares = expected[:, chunk * _CHUNK :][:, :_CHUNK]
+                        self._add_curvature(each, shares, curvatures[group])
+                    else:
+                        deque(each, maxlen=0)  # only the gradient is wanted
 
         spread(add_groups, groups, len(samples) * size * (4 + size / 16))
         if groups == 1:
@@ -147,6 +175,28 @@ class ProjectionFit:
         if 0 < curved_chunks < chunks:
             curvature *= samples.weights.sum() / samples.weights[: curved_chunks * _CHUNK].sum()
         return gradients.sum(axis=0), curvature
+
+    def _add_curvature(
+        self, jacobians: Iterator[np.ndarray], expected: Floats, curvature: Floats
+    ) -> None:
+        if len(self._own) == 1:
+            (jacobian,) = jacobians
+            curvature += jacobian @ jacobian.T
+            return
+        shared, softmax = self._shared, self._samples.classify
+        mean = np.zeros((len(curvature), expected.shape[1] * softmax), np.float32)
+        for jacobian, own, probability in zip(jacobians, self._own, expected):
+            product = jacobian @ jacobian.T
+            curvature[:shared, :shared] += product[:shared, :shared]
+            curvature[:shared, own] += product[:shared, shared:]
+            curvature[own, :shared] += product[shared:, :shared]
+            curvature[own, own] += product[shared:, shared:]
+            if softmax:
+                jacobian *= np.sqrt(probability, dtype=np.float32)
+                mean[:shared] += jacobian[:shared]
+                mean[own] = jacobian[shared:]
+        if softmax:  # its curvature is diag(p) - p pᵀ
+            curvature -= mean @ mean.T
 
 
 @helper
@@ -187,7 +237,9 @@ def _forward(
         count = min(BLOCK, inputs.shape[1] - start)
         project(inputs, sources, start, count, relevance, h, points)
         for j in range(hidden):
-            node_output(folded[j], points, 0, count, seen[j] if len(readout) else outputs[j, start:])
+            node_output(
+                folded[j], points, 0, count, seen[j] if len(readout) else outputs[j, start:]
+            )
         for i in range(linear):
             x, copy = inputs[i, start:], seen[hidden + i]
             for n in range(count):
@@ -197,16 +249,19 @@ def _forward(
 
 
 @helper
-def _emit(a: Floats, b: Floats, slope: Floats, root: Floats, count: int, row: np.ndarray) -> float:
-    """Store one row a∘b of the weighted Jacobian, and return its part of the gradient."""
-    total = 0.0
+def _emit(row: int, a: Floats, b: Floats, block: Any) -> None:
+    """Store a∘b, weighted, as a row of the Jacobian, and add its part of the gradient."""
+    slope, root, at, count, jacobian, gradient = block
+    if row < 0:
+        return
+    total, out = 0.0, jacobian[row, at:]
     for n in range(count):
         value = a[n] * b[n]
         weighted = value * root[n]
         # Products of tinier values would be subnormal, and a hundred times slower.
-        row[n] = weighted if abs(weighted) > 1e-15 else 0.0
+        out[n] = weighted if abs(weighted) > 1e-15 else 0.0
         total += value * slope[n]
-    return total
+    gradient[row] += total
 
 
 @kernel
@@ -221,6 +276,7 @@ def _differentiate(
     readout: Floats,
     slopes: Floats,
     roots: Floats,
+    rows: Integers,
     jacobian: np.ndarray,
     gradient: Floats,
 ) -> None:
@@ -233,12 +289,12 @@ def _differentiate(
     value, radial, ones = np.empty(BLOCK), np.empty(BLOCK), lifted[size + 1]
     column = np.zeros(hidden + 1)
     shared = nodes.size + size + 1
-    skip = output * readout.shape[1]
     for n in range(BLOCK):
         ones[n] = 1.0
     for at in range(0, jacobian.shape[1], BLOCK):
         start, count = first_row + at, min(BLOCK, jacobian.shape[1] - at)
-        slope, root, g, t = slopes[start:], roots[start:], points[size], lifted[size]
+        g, t = points[size], lifted[size]
+        block = slopes[start:], roots[start:], at, count, jacobian, gradient
         project(inputs, sources, start, count, relevance, h, points)
         for i in range(size + 1):
             p, u = points[i], lifted[i]
@@ -251,13 +307,10 @@ def _differentiate(
             for n in range(count):
                 delta[n] = v * value[n] * (1.0 - value[n])
             for i in range(size + 2):
-                row = j * (size + 2) + i
-                gradient[row] += _emit(delta, lifted[i], slope, root, count, jacobian[row, at:])
-            row = shared + j
-            gradient[row + skip] += _emit(value, ones, slope, root, count, jacobian[row, at:])
+                _emit(rows[j * (size + 2) + i], delta, lifted[i], block)
+            _emit(rows[shared + j], value, ones, block)
         for i in range(linear + 1):
-            row, x = shared + hidden + i, inputs[i, start:] if i < linear else ones
-            gradient[row + skip] += _emit(x, ones, slope, root, count, jacobian[row, at:])
+            _emit(rows[shared + hidden + i], inputs[i, start:] if i < linear else ones, ones, block)
         for i in range(size + 1):
             for j in range(hidden):
                 column[j] = nodes[j, i]
@@ -270,7 +323,7 @@ def _differentiate(
             for n in range(count):
                 radial[n] += u[n] * b[n]
         for i in range(size + 1):
-            row, b = nodes.size + i, back[i]
+            b = back[i]
             if i < size:
                 x, u, curve = inputs[sources[i], start:], lifted[i], 1.0 / (h * h)
                 for n in range(count):
@@ -278,4 +331,4 @@ def _differentiate(
             else:
                 for n in range(count):
                     value[n] = radial[n] * (1.0 - g[n] * g[n]) + 2.0 * t[n] * b[n]
-            gradient[row] += _emit(value, ones, slope, root, count, jacobian[row, at:])
+            _emit(rows[nodes.size + i], value, ones, block)

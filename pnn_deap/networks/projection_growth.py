@@ -14,7 +14,7 @@ _CANDIDATES = 32
 
 
 class Readout:
-    """The readout's least-squares problem at the given weights. `decay` is on the output weights."""
+    """The readout's least-squares problem at these weights. `decay` is on the output weights."""
 
     def __init__(self, weights: Weights, samples: Samples, decay: float) -> None:
         self.weights, self._samples, self._decay = weights, samples, decay
@@ -65,7 +65,7 @@ class Readout:
         return weights._replace(nodes=np.vstack([weights.nodes, candidates[best]]), readout=readout)
 
     def _candidates(self, generator: np.random.Generator) -> Floats:
-        """Return bumps on, and sigmoids through, rows drawn in proportion to their squared error."""
+        """Return bumps on, and sigmoids through, rows drawn by their squared error."""
         weights, h = self.weights, self.weights.h
         blame = np.cumsum(self._samples.weights * (self._residuals**2).sum(axis=0))
         rows = np.searchsorted(blame, generator.random(_CANDIDATES) * blame[-1])
@@ -74,11 +74,11 @@ class Readout:
         u, t = x * g, h * h * (g - 1)
         half = _CANDIDATES // 2
         spread = np.sqrt(np.mean(u * u)) + 1e-9
-        sharpness = np.exp(generator.uniform(-0.5, 2.0, (_CANDIDATES, 1)))
+        sharpness = np.exp(generator.uniform(-0.5, 2.5, (_CANDIDATES, 1)))
         # Sigmoids lean on a few inputs each.
-        a = generator.normal(size=u.shape) * generator.random(u.shape) ** 2
+        a = generator.normal(size=u.shape) * generator.random(u.shape) ** 4
         a *= sharpness / (spread * np.linalg.norm(a, axis=1, keepdims=True))
-        q = np.zeros_like(g)
+        q = np.full_like(g, 1e-3)  # 0 would mean a link that is cut
         steep = 2 * sharpness[half:] / (spread**2 * u.shape[1])
         a[half:], q[half:] = steep * u[half:], steep * g[half:]
         c = -(a * u).sum(axis=1, keepdims=True) - q * t

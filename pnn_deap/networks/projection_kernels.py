@@ -8,9 +8,9 @@ import numpy as np
 from pnn_deap.checks import Floats, Integers
 from pnn_deap.networks.compiled import helper, kernel
 from pnn_deap.networks.exponential import logistic
+from pnn_deap.networks.tails import BEND_FLOOR
 
 BLOCK = 256
-BEND_FLOOR = 0.02  # the least that 1 + bend·x counts as, so that its logarithm exists
 
 
 @helper
@@ -48,7 +48,13 @@ def node_output(
 
 @helper
 def project(
-    inputs: Floats, sources: Integers, start: int, count: int, relevance: Floats, h: float, points: Floats
+    inputs: Floats,
+    sources: Integers,
+    start: int,
+    count: int,
+    relevance: Floats,
+    h: float,
+    points: Floats,
 ) -> None:
     """Eq. 1 with R = 1: points = [s∘x, h] / ‖[s∘x, h]‖, where x is inputs[sources]."""
     size = len(relevance)
@@ -71,7 +77,9 @@ def project(
 
 
 @kernel
-def _project_all(inputs: Floats, sources: Integers, relevance: Floats, h: float, points: Floats) -> None:
+def _project_all(
+    inputs: Floats, sources: Integers, relevance: Floats, h: float, points: Floats
+) -> None:
     project(inputs, sources, 0, inputs.shape[1], relevance, h, points)
 
 
@@ -80,12 +88,6 @@ def projected(inputs: Floats, relevance: Floats, h: float) -> Floats:
     points = np.empty((len(inputs) + 1, inputs.shape[1]))
     _project_all(np.ascontiguousarray(inputs), np.arange(len(inputs)), relevance, h, points)
     return points
-
-
-def bent(x: Floats, bend: Floats) -> Floats:
-    """Return log(1 + bend·x) / bend, which shortens a long tail; x itself where bend is 0."""
-    safe = np.where(bend == 0, 1.0, bend)
-    return np.where(bend == 0, x, np.log(np.maximum(1 + safe * x, BEND_FLOOR)) / safe)
 
 
 @kernel

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from pnn_deap.checks import Floats
-from pnn_deap.networks.projection_kernels import bent, projected
+from pnn_deap.networks.projection_kernels import projected
 from pnn_deap.networks.scaling import Scaling
+from pnn_deap.networks.tails import bent, straightened
 
 _SHOWN_INPUTS = 6
 
@@ -67,8 +68,7 @@ def node_roles(
         scale = scaling.input_scale * np.exp(bend * centre)  # of a small step, at the centre
         if way is not None:
             way = way * scale / (np.linalg.norm(way * scale) or 1)
-        straight = np.where(bend == 0, centre, np.expm1(bend * centre) / np.where(bend, bend, 1))
-        centre = straight * scaling.input_scale + scaling.input_offset
+        centre = straightened(centre, bend) * scaling.input_scale + scaling.input_offset
         return NodeRole(role, centre, width * scale, height, way, rank)
 
     roles = []

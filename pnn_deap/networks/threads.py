@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ContextDecorator, contextmanager
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -63,7 +63,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)  # threads do not survive a fork
 
 
-class _OneBlasThread:
+class _OneBlasThread(ContextDecorator):
     """Holds BLAS to one thread while any caller is inside: its last bits vary with the count."""
 
     def __init__(self) -> None:

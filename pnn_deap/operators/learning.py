@@ -31,7 +31,7 @@ def linear_solve(
 
 @needs("cut_weak_links")
 def cut_links(
-    individual: Individual, *, rate: Rate = 0.3, limit: Amount = 1.0, rng: Random, context: Any
+    individual: Individual, *, rate: Rate = 0.3, limit: Amount = 0.5, rng: Random, context: Any
 ) -> tuple[Individual]:
     """Remove the weights whose square is under `limit` times their variance."""
     if rng.random() < rate:
@@ -64,7 +64,7 @@ def prune(
 
 @needs("train")
 def shrink_to_target(
-    individual: Individual, *, steps: Count = 30, tries: Count = 2, context: Any
+    individual: Individual, *, steps: Count = 16, tries: Count = 2, context: Any
 ) -> tuple[Individual]:
     """Once a network meets the run's target, prune and retrain it for as long as it still does."""
     if context.target is None or not context.score(individual).error < context.target:

@@ -59,7 +59,7 @@ def gaussian(
     rng: Random,
     context: Genotype,
 ) -> tuple[Individual]:
-    """Add normal noise of `sigma` times the field's range to each value, with probability `rate`."""
+    """With probability `rate`, add to a value normal noise of `sigma` times its range."""
     _scatter(individual, rate, scales, False, _shift, sigma, rng, context)
     return (individual,)
 
