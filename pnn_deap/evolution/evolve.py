@@ -64,6 +64,8 @@ def evolve(
         toolbox, stops.generations, population_size, islands, migration_interval, migrants
     )
     callbacks = [callbacks] if callable(callbacks) else list(callbacks or ())
+    if not all(map(callable, callbacks)):
+        raise InputError(f"callbacks is {callbacks!r:.80}; pass functions that take a Result")
     settings = asdict(layout) | asdict(stops)
     context, started = toolbox.context, time.monotonic()
     context.problem = repeatable(context.problem)

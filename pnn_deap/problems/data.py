@@ -38,6 +38,8 @@ class DataProblem(Problem):
         if len(self.X) != len(Y):
             raise InputError(f"X has {len(self.X)} rows and y has {len(Y)}; they must match")
         self.n_inputs = whole_number("the number of inputs", self.X.shape[1], 1, MAX_INPUTS)
+        if names is not None and len(names) != self.n_inputs:
+            raise InputError(f"input_names has {len(names)} names for {self.n_inputs} inputs")
         self.n_outputs = whole_number("the number of outputs", Y.shape[1], 1, MAX_OUTPUTS)
         self.weights = _checked_weights(sample_weight, len(Y))
         if not self.weights.all():
