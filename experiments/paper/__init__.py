@@ -1,0 +1,1 @@
+"""The experiments of Hwang and Choi's paper."""
