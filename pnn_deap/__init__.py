@@ -25,6 +25,7 @@ _HOMES = {
     "load": "files.models",
     "make_problem": "toolbox",
     "make_toolbox": "toolbox",
+    "open_executor": "evolution.executors",
     "save": "files.models",
     "use": "settings",
 }
@@ -49,6 +50,7 @@ __all__ = [
     "load",
     "make_problem",
     "make_toolbox",
+    "open_executor",
     "save",
     "use",
 ]
@@ -59,6 +61,7 @@ if TYPE_CHECKING:
     from pnn_deap.errors import InputError, PluginError
     from pnn_deap.estimators import PNNClassifier, PNNRegressor
     from pnn_deap.evolution.evolve import evolve
+    from pnn_deap.evolution.executors import open_executor
     from pnn_deap.export import export_model
     from pnn_deap.files.models import load, save
     from pnn_deap.files.table_model import TableModel

@@ -73,7 +73,7 @@ class _Estimator(BaseEstimator):
         return hasattr(self, "network_")
 
     def _training_data(self, X: Any, y: Any, **options: Any) -> tuple[Floats, np.ndarray]:
-        vars(self).pop("network_", None)  # a failed fit must not leave the last model behind
+        self.__dict__.pop("network_", None)  # a failed fit must not leave the last model behind
         return validate_data(self, X, y, dtype=np.float64, **options)
 
     def _evolve(self, kind: type[DataProblem], X: Floats, y: Any, sample_weight: Any) -> Self:

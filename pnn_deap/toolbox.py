@@ -32,6 +32,7 @@ class Recipe:
 
     settings: dict[str, Any] = field(default_factory=dict)  # `make_toolbox` arguments, as text
     plugins: list[dict[str, str]] = field(default_factory=list)  # kind, name, package, version
+    any_seed: bool = False  # none was given, so a checkpoint's own will do
 
 
 class Toolbox(base.Toolbox):
@@ -134,6 +135,7 @@ def make_toolbox(
         problem,
         _build_encoding(code, plan.encoding_settings),
     )
+    parts.recipe.any_seed = seed is None
     seed = random.getrandbits(32) if seed is None else whole_number("seed", seed, 0, 2**63 - 1)
     parts.recipe.settings |= {
         "genotype": str(chosen.use),

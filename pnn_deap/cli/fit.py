@@ -53,8 +53,7 @@ def main(args: argparse.Namespace) -> None:
         print("Columns", *fitter.features.outline(), sep="\n  ", flush=True)
         fit = fitter.fit(
             args.seed,
-            # No stage builds on another, so `resume` may carry on with each.
-            lambda stage: run.evolve_options_for(stage) | {"time_limit": args.time_limit},
+            run.evolve_options_for,
             lambda: run.interrupted,
         )
         run.write(fit.result, fit.model, **fit.summary())

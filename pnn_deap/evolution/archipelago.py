@@ -14,11 +14,10 @@ from pnn_deap.evolution.state import State
 from pnn_deap.evolution.workers import Workers
 from pnn_deap.genotypes.base import Genotype
 from pnn_deap.genotypes.individual import Individual
-from pnn_deap.limits import MAX_POPULATION
+from pnn_deap.limits import MAX_ISLANDS, MAX_POPULATION
 from pnn_deap.operators.ranking import ranked
 from pnn_deap.toolbox import Toolbox
 
-MAX_ISLANDS = 10_000
 _MIGRATIONS = 20  # in a run of the preset's length
 
 # An island's state, and for each generation made: its champion's standing and its log row.

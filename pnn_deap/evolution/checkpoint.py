@@ -1,5 +1,6 @@
 """The file from which a run continues exactly as if it had never stopped."""
 
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -67,6 +68,13 @@ class Checkpoint:
         if not self._path.exists():
             return None
         run = _read(self._path)
+        if self._toolbox.recipe.any_seed and re.fullmatch(
+            r"[0-9]{1,19}", run.identity.get("seed", "")
+        ):
+            self._toolbox.seed, self._identity["seed"] = (
+                int(run.identity["seed"]),
+                run.identity["seed"],
+            )
         with _refusing(self._path):
             check_identity(run.identity, self._identity)
         with _refusing(self._path, "is damaged: "):

@@ -78,9 +78,10 @@ def evolve(
         enter(borrowed_global_streams())
         stack.callback(vars(context).update, progress=0.0, target=None)
         context.progress, context.target = 0.0, stops.target
+        stored = store and store.load()  # it may set the seed, which the workers need
         workers = enter(spread_over(executor, toolbox, layout.islands))
         archipelago = Archipelago(toolbox, layout, stops.generations, workers)
-        states = (store and store.load()) or archipelago.start()
+        states = stored or archipelago.start()
         show = enter(
             progress_bar(progress, states[0], stops.generations, context.problem.error_name)
         )

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from pnn_deap.errors import InputError
+from pnn_deap.limits import MAX_JOBS
 
-MAX_JOBS = 1024
 _CONNECT_SECONDS = 10
 
 
@@ -50,9 +50,9 @@ def _connect(scheduler: str) -> Any:
 @contextmanager
 def _process_pool(jobs: int) -> Iterator[ProcessPoolExecutor]:
     from pnn_deap.checks import whole_number
-    from pnn_deap.networks.threads import _cores
+    from pnn_deap.networks.threads import core_count
 
-    jobs = whole_number("jobs", _cores() if jobs == -1 else jobs, 1, MAX_JOBS)
+    jobs = whole_number("jobs", core_count() if jobs == -1 else jobs, 1, MAX_JOBS)
     spawn = multiprocessing.get_context("spawn")
     lifeline, held = spawn.Pipe(duplex=False)
     pool = _ShieldedPool(jobs, spawn, _watch, (lifeline,))

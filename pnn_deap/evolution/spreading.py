@@ -8,7 +8,7 @@ from typing import Any
 from pnn_deap.evolution.archipelago import Ground
 from pnn_deap.evolution.streams import borrowed_global_streams
 from pnn_deap.evolution.workers import Workers
-from pnn_deap.genotypes.base import Genotype, Score
+from pnn_deap.genotypes.base import Genotype
 from pnn_deap.genotypes.individual import Individual
 from pnn_deap.problems.data import DataProblem
 from pnn_deap.toolbox import Evaluate, Toolbox, batch_map
@@ -70,7 +70,7 @@ class _RemoteEvaluation:
             self._slow_batches += slow and not self._batches
             return fitnesses
         distinct = {each.genes: each for each in individuals}
-        known = {genes: _known(self._context, each) for genes, each in distinct.items()}
+        known = {genes: self._context.known_score(each) for genes, each in distinct.items()}
         values = {genes: score.fitness for genes, score in known.items() if score is not None}
         new = [each for genes, each in distinct.items() if genes not in values]
         values |= zip((each.genes for each in new), self._send(_fitness, new))
@@ -91,14 +91,10 @@ class _RemoteEvaluation:
         return [value for value, _ in replies]
 
 
-def _known(context: Genotype, individual: Individual) -> Score | None:
-    return context._scores.get(individual.genes)
-
-
 def _measure_share(ground: Ground, share: tuple[Any, float, list[Individual]]) -> list[Any]:
     toolbox = ground.toolbox
     measure, toolbox.context.progress, individuals = share
-    return [(measure(toolbox, each), _known(toolbox.context, each)) for each in individuals]
+    return [(measure(toolbox, each), toolbox.context.known_score(each)) for each in individuals]
 
 
 def _fitness(toolbox: Toolbox, individual: Individual) -> float:

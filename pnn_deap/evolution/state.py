@@ -33,11 +33,14 @@ class State:
         """Take in the generation just made, and the individuals that were evaluated for it."""
         self.population = population
         front, size_of = self.front, context.size
+        any_may_win = context.target is not None and context.penalises
         for individual in evaluated:
             size = size_of(individual)
             held = front.get(size)
             if held is None or individual.fitness.wvalues > held.fitness.wvalues:
                 front[size] = individual
+                self._consider(context, individual)
+            elif any_may_win:
                 self._consider(context, individual)
         assert self.best is not None
         lowest = -self.best.fitness.wvalues[0]

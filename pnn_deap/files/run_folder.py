@@ -35,7 +35,7 @@ _MANIFEST, _LOCK, _INPUTS, _REPLACED = "run.json", ".run.lock", "input", ".repla
 _RESULTS = ("model.json", "log.csv", "summary.json")
 _CHECKPOINT = re.compile(r"checkpoint(-[\w-]+)?\.json(\.log)?")
 _OUTPUT_TYPES = (".png", ".csv", ".txt")
-_FIGURES = ("learning.png", "front.png", "fit.png", "wiring.png")
+_EXTRAS = ("learning.png", "front.png", "fit.png", "wiring.png", "effects.png", "model.txt")
 
 
 class Copy(msgspec.Struct):
@@ -163,7 +163,7 @@ def _earlier_run(folder: Path, overwrite: bool) -> list[Path]:
         )
     if names and not overwrite:
         raise InputError(f"{folder} is not empty; choose another --out, or pass --overwrite")
-    clashes = names & {*_RESULTS, *_FIGURES, _INPUTS} | set(_checkpoints(folder))
+    clashes = names & {*_RESULTS, *_EXTRAS, _INPUTS} | set(_checkpoints(folder))
     if clashes:
         raise InputError(
             f"{folder / min(clashes)} is in the way and is not from a run; choose another --out"

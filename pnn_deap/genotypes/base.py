@@ -122,12 +122,14 @@ class Genotype(ABC):
 
     def score(self, individual: Individual) -> Score:
         """Return `assess(individual)`, remembered by the genes."""
-        key = individual.genes
-        score = self._scores.get(key)
+        score = self.known_score(individual)
         if score is None:
             score = self.assess(individual)
             self.remember(individual, score)
         return score
+
+    def known_score(self, individual: Individual) -> Score | None:
+        return self._scores.get(individual.genes)
 
     def remember(self, individual: Individual, score: Score) -> None:
         genes = 20 + len(individual) * len(self.fields) + len(self.shared_fields)
@@ -138,6 +140,11 @@ class Genotype(ABC):
     @cached_property
     def _scores(self) -> dict[Any, Score]:
         return {}
+
+    @property
+    def penalises(self) -> bool:
+        """Whether a less fit individual can have the lower error, and is cheap to ask about."""
+        return isinstance(self.problem, DataProblem)
 
     def fitnesses(self, individuals: Sequence[Individual]) -> list[float]:
         """Return the fitness of a whole generation."""

@@ -38,7 +38,9 @@ def from_adjacency(genotype: TrainedWiring, matrix: Any, feedback: bool) -> Grap
 
 
 class Direct(TrainedWiring):
-    """Each item of the list is a row of the matrix: the connections into one node.
+    """An architecture as an adjacency matrix, trained to get its fitness.
+
+    Each item of the list is a row of the matrix: the connections into one node.
 
     The matrix has room for `hidden` nodes. Those that reach no output are left out.
     """

@@ -37,7 +37,9 @@ def develop(rules: Sequence[Sequence[int]], symbols: int) -> Integers:
 
 
 class Grammar(TrainedWiring):
-    """Each item of the list is a rule. Their number grows with the logarithm of the network's size.
+    """An architecture grown by Kitano's rewriting rules, trained to get its fitness.
+
+    Each item of the list is a rule. Their number grows with the logarithm of the network's size.
 
     The matrix's first rows and columns stand for the inputs, the hidden nodes and the outputs.
     Rows of inputs are ignored, and the rest is read as `Direct` reads its genes.

@@ -15,7 +15,9 @@ from pnn_deap.settings import use
 
 
 class Inputs(TrainedWiring):
-    """Each item of the list says whether one input reaches a network of `hidden` nodes.
+    """A choice among the inputs, scored by training a network on them.
+
+    Each item of the list says whether one input reaches a network of `hidden` nodes.
 
     The network still takes every column; `network.used_inputs` lists those that it reads.
     If the fitness is penalised, each input in use raises it by the share `input_cost`.

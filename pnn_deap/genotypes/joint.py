@@ -37,7 +37,9 @@ class Chromosomes(NamedTuple):
 
 
 class Joint(InheritedWeights):
-    """A node is (slot, transfer, links…, weights…): its row of both matrices, and its way out.
+    """Wiring and weights together. The best choice for logic, sequences and control.
+
+    A node is (slot, transfer, links…, weights…): its row of both matrices, and its way out.
 
     The slot is the node's place in the order of computation and the name by which others link to
     it, so nodes can be added, dropped and exchanged freely. Of two in one slot the later counts.

@@ -14,7 +14,10 @@ from pnn_deap.settings import use
 
 
 class Layers(TrainedWiring):
-    """Each item of the list is one fully connected hidden layer, given by its size."""
+    """The number and sizes of hidden layers, trained to get their fitness.
+
+    Each item of the list is one fully connected hidden layer, given by its size.
+    """
 
     def __init__(
         self,

@@ -259,9 +259,9 @@ class PNN(Genotype):
         beta = (shape[:, -1] - weights.nodes[:, -1]) / mu
         table = np.column_stack([unit_rows(shape), mu, beta, weights.readout[:, :hidden].T])
         linear, bias = weights.readout[:, hidden:-1].ravel(), weights.readout[:, -1]
-        shared = [[weights.h], linear, bias, weights.relevance, [model.noise]]
+        shared = np.r_[weights.h, linear, bias, weights.relevance, model.noise]
         individual[:] = map(self.node, table.tolist())
-        individual.shared = self.shared_genes(np.concatenate(shared).tolist())
+        individual.shared = self.shared_genes(shared.tolist())
 
 
 def _generator(rng: Random) -> np.random.Generator:

@@ -27,10 +27,10 @@ class PNNIndividual(Individual):
     """A projection network: one node for each hidden unit."""
 
 
-def numbered(name: str, count: int, *bounds: float, **options: Any) -> list[Field]:
+def numbered(name: str, count: int, low: float, high: float, **options: Any) -> list[Field]:
     """Return `count` like fields, numbered from 1 if there are several."""
     names = [name] if count == 1 else [f"{name}{i + 1}" for i in range(count)]
-    return [Field(each, *bounds, **options) for each in names]
+    return [Field(each, low, high, **options) for each in names]
 
 
 class PaperPNN(Genotype):
@@ -41,6 +41,7 @@ class PaperPNN(Genotype):
 
     individual_class = PNNIndividual
     size = staticmethod(len)  # type: ignore[assignment]
+    penalises = False
 
     def __init__(
         self,

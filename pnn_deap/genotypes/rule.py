@@ -69,7 +69,9 @@ class _Lesson:
 
 
 class Rule(GraphGenotype):
-    """Each item of the list is the coefficient of one of `terms` in Δw, and `shared` is the rate.
+    """A local learning rule, scored by the network that it trains.
+
+    Each item of the list is the coefficient of one of `terms` in Δw, and `shared` is the rate.
 
     The terms are x (input), y (output), t (target), w (weight) and their products of up to `order`
     factors. Only outputs have a target, so the rule trains their weights: from the inputs, and

@@ -23,7 +23,9 @@ _KINDS = ("sigmoid", "gaussian")
 
 
 class Transfer(InheritedWeights):
-    """A node is (transfer, bias, w1 … wn, v1 … vm), and `shared` holds the outputs' biases.
+    """One hidden layer whose nodes are sigmoid or Gaussian.
+
+    A node is (transfer, bias, w1 … wn, v1 … vm), and `shared` holds the outputs' biases.
 
     A new node is Gaussian with probability `gaussian_share`. `nodes` fixes their number.
     """

@@ -18,7 +18,9 @@ from pnn_deap.settings import use
 
 
 class Weights(InheritedWeights):
-    """Each item of the list is one weight, in the order of `network.weights`.
+    """The weights of a fixed architecture.
+
+    Each item of the list is one weight, in the order of `network.weights`.
 
     `hidden` is the size of the hidden layer, or a size for each of several. With feedback, each
     hidden layer also reads its own last values.

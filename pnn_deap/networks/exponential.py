@@ -7,7 +7,7 @@ import numpy as np
 from numba import types
 from numba.extending import overload
 
-_OPTIONS = {"error_model": "numpy", "fastmath": {"contract", "nsz"}, "forceinline": True}
+_OPTIONS: Any = {"error_model": "numpy", "fastmath": {"contract", "nsz"}, "forceinline": True}
 
 
 def _power_of_two_series(degree: int) -> list[float]:

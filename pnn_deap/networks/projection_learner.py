@@ -31,7 +31,7 @@ _GROWTH_ROWS = 2048
 _OCCAM_WEIGHT = 0.4
 _CUT_COST = 0.25  # in nats: choosing which links to cut is also a way to fit noise
 _PARSIMONY = 0.04  # twice the parameters must bring about 3% less error
-_EXACT = 1e-3  # smaller errors, relative to the target's spread, are not worth a node
+_EXACT = 2e-3  # smaller errors, relative to the target's spread, are not worth a node
 
 
 class Model(NamedTuple):

@@ -87,7 +87,8 @@ def describe(scaling: Scaling, n_parameters: int, roles: list[NodeRole], readout
     def listing(values: Floats, influence: Floats, style: str = ".4g") -> str:
         ranked = np.argsort(-influence, kind="stable")
         shown = sorted(ranked[: min(_SHOWN_INPUTS, max(np.count_nonzero(influence), 1))])
-        rest = f", and {len(names) - len(shown)} weaker" if len(names) > len(shown) else ""
+        weaker = np.count_nonzero(influence) - len(shown)
+        rest = f", and {weaker} weaker" if weaker > 0 else ""
         return ", ".join(f"{names[i]} = {values[i] + 0.0:{style}}" for i in shown) + rest
 
     def per_output(values: Floats) -> str:

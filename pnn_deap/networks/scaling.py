@@ -57,7 +57,7 @@ class Scaling:
     @classmethod
     def identity(cls, n_inputs: int, n_outputs: int = 1, **fields: Any) -> "Scaling":
         """Return a scaling that changes nothing, for inputs of about -1 to 1."""
-        neutral = {
+        neutral: dict[str, Any] = {
             "input_offset": np.zeros(n_inputs),
             "input_scale": np.ones(n_inputs),
             "output_offset": np.zeros(n_outputs),

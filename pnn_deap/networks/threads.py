@@ -17,7 +17,7 @@ _local = threading.local()
 def thread_count() -> int:
     """Return the cores to use. joblib and Dask set OMP_NUM_THREADS in their workers."""
     asked = getattr(_local, "limit", None) or os.environ.get("OMP_NUM_THREADS", "")
-    return min(int(asked), _cores()) if str(asked).isdigit() and int(asked) else _cores()
+    return min(int(asked), core_count()) if str(asked).isdigit() and int(asked) else core_count()
 
 
 @contextmanager
@@ -50,13 +50,13 @@ def spread(kernel: Callable[..., Any], chunks: int, work: float, *arguments: Any
 
 
 @cache
-def _cores() -> int:
+def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(_cores(), thread_name_prefix="pnn-deap")
+    return ThreadPoolExecutor(core_count(), thread_name_prefix="pnn-deap")
 
 
 if hasattr(os, "register_at_fork"):

@@ -283,3 +283,14 @@ def test_a_checkpoint_of_each_version_continues(version, path):
     result = stored_run.run(path, callbacks=lambda so_far: seen.append(so_far.generations))
     assert seen == [4, 6, 8]
     assert [list(row.values()) for row in result.logbook[:5]] == stored
+
+
+def test_a_script_without_a_seed_continues_with_the_stored_one(tmp_path):
+    def run(**options):
+        return pnn.evolve(pnn.make_toolbox("f1", preset="paper"), generations=10, **options)
+
+    path = tmp_path / "checkpoint.json"
+    first = run(checkpoint=path, callbacks=lambda result: result.generations == 4)
+    resumed = run(checkpoint=path)
+    unbroken = pnn.evolve(pnn.make_toolbox("f1", preset="paper", seed=first.seed), generations=10)
+    assert (resumed.seed, resumed.population) == (first.seed, unbroken.population)

@@ -103,3 +103,14 @@ def test_too_many_parameters_are_refused_at_once():
     problem = pnn.Regression(np.eye(3, 5000), [1, 2, 3])
     with pytest.raises(pnn.InputError, match="over the limit of 8,000"):
         pnn.make_toolbox(problem)
+
+
+def test_an_operator_whose_fault_is_rare_is_still_named():
+    def late_fault(individual, *, context):
+        if context.progress > 0.9:
+            individual[0] = "not a node"
+        return (individual,)
+
+    toolbox = pnn.make_toolbox("f1", preset="paper", mutate=late_fault, seed=0)
+    with pytest.raises(pnn.PluginError, match="'late_fault' returned an invalid individual"):
+        pnn.evolve(toolbox, generations=100, target=0)
