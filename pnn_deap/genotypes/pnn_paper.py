@@ -27,7 +27,7 @@ class PNNIndividual(Individual):
     """A projection network: one node for each hidden unit."""
 
 
-def numbered(name: str, count: int, low: float, high: float, **options: Any) -> list[Field]:
+def numbered(name: str, count: int, low: float = 0, high: float = 1, **options: Any) -> list[Field]:
     """Return `count` like fields, numbered from 1 if there are several."""
     names = [name] if count == 1 else [f"{name}{i + 1}" for i in range(count)]
     return [Field(each, low, high, **options) for each in names]
