@@ -4,7 +4,7 @@ import inspect
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from random import Random
 from types import FunctionType
 from typing import Annotated, Any, Literal, get_args, get_origin
@@ -24,7 +24,7 @@ _ARGUMENTS = {
 }
 _SUPPLIED = ("rng", "context")
 # Outputs are checked until this is used up: a point for a call, more if it changed something.
-_CHECK_BUDGET, _CHANGE_COST = 200, 20
+_CHECK_BUDGET, _CHANGE_COST = 120, 20
 
 
 def parameters(function: Callable[..., Any], skip: int = 0) -> dict[str, inspect.Parameter]:
@@ -109,24 +109,36 @@ class Operator:
         return cls(label, function, chosen.settings | supplied, counts)
 
     def at(self, progress: float) -> Callable[..., Any]:
-        keywords = self.keywords.copy()
-        for name, value in self.keywords.items():
-            if type(value) is Linear:
-                keywords[name] = _at(value, progress, name in self.counts)
-        return _with_keywords(self.function, keywords)
+        """Return the operator as a function of individuals alone."""
+        call, keywords, schedules = self._bound
+        for name, schedule in schedules:
+            keywords[name] = _at(schedule, progress, name in self.counts)
+        return call
+
+    @cached_property
+    def _bound(self) -> tuple[Callable[..., Any], dict[str, Any], list[tuple[str, Linear]]]:
+        schedules = [item for item in self.keywords.items() if isinstance(item[1], Linear)]
+        return *_with_keywords(self.function, self.keywords), schedules
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_bound"}
 
 
-def _with_keywords(function: Any, keywords: dict[str, Any]) -> Callable[..., Any]:
-    """Like `partial`. A plain function is copied with new defaults, which halves a call's cost."""
+def _with_keywords(function: Any, keywords: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """Return a `partial` and its live keywords.
+
+    A plain function is copied with new defaults instead, which halves the cost of a call.
+    """
     if type(function) is FunctionType:
         code = function.__code__
         if keywords.keys() <= set(code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount]):
             copy = FunctionType(
                 code, function.__globals__, None, function.__defaults__, function.__closure__
             )
-            copy.__kwdefaults__ = (function.__kwdefaults__ or {}) | keywords
-            return copy
-    return partial(function, **keywords)
+            copy.__kwdefaults__ = defaults = (function.__kwdefaults__ or {}) | keywords
+            return copy, defaults
+    call = partial(function, **keywords)
+    return call, call.keywords
 
 
 class Steps:

@@ -29,6 +29,8 @@ def next_generation(toolbox: Toolbox, population: Population) -> tuple[Populatio
         or child.shared != parent.shared
         or child.fitness.wvalues != parent.fitness.wvalues  # an operator cleared or swapped it
     ]
+    if max(map(len, changed), default=0) > toolbox.context.max_nodes:
+        raise PluginError(f"an operator went past max_nodes, {toolbox.context.max_nodes}")
     _evaluate(toolbox, changed)
     return toolbox.survive(population, children, len(population)), changed
 

@@ -126,12 +126,12 @@ def _scatter(
     """
     key = (by_bit, *scales.items()) if scales else by_bit
     layout = context.memo.get(key) or context.memo.setdefault(key, _sites(context, scales, by_bit))
-    if rate <= 0:
+    sites, ends, node_length, shared_length = layout
+    rows, row, first = len(individual), 0, rng.random()
+    if first >= rate * (rows * node_length + shared_length + 1):  # most calls: surely no hit
         return
     gap = 1 / log1p(-rate) if rate < 1 else 0.0
-    sites, ends, node_length, shared_length = layout
-    rows, row = len(individual), 0
-    at = log(1 - rng.random()) * gap  # measured from the start of `row`
+    at = log(1 - first) * gap  # measured from the start of `row`
     while at < (rows - row) * node_length + shared_length:
         while at >= node_length and row < rows:
             at, row = at - node_length, row + 1

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from deap import base
 
-from pnn_deap.operators.ranking import merit
+from pnn_deap.operators.ranking import merits
 from pnn_deap.settings import Amount, Count
 
 Selector = Literal["roulette", "sus"] | Callable[[list[Any], int], list[Any]]
@@ -45,7 +45,8 @@ def roulette(
 
 def tournament(population: list[Any], k: int, *, size: Count = 3, rng: Random) -> list[Any]:
     """Select the best of `size` random individuals, `k` times."""
-    return [max(rng.choices(population, k=size), key=merit) for _ in range(k)]
+    places, merit = range(len(population)), merits(population).__getitem__
+    return [population[max(rng.choices(places, k=size), key=merit)] for _ in range(k)]
 
 
 def uniform(population: list[Any], k: int, *, rng: Random) -> list[Any]:
@@ -68,27 +69,27 @@ def truncation_weights(worth: list[float], alpha: float) -> list[float]:
 
 def _worth(population: list[Any]) -> list[float]:
     """Return a value to maximise for each individual: finite, or minus infinity for a failure."""
-    merits = [individual.fitness.wvalues[0] for individual in population]
-    if math.isfinite(sum(merits)):
-        best = max(merits)
-        return [best / m for m in merits] if best < 0 else merits
-    merits = [min(m, 1e300) if m == m else -math.inf for m in merits]
-    best = max(merits)
-    return [best / m if m > -math.inf else m for m in merits] if best < 0 else merits
+    values = merits(population)
+    best = max(values)
+    if -math.inf < min(values) and best < math.inf:
+        return [best / value for value in values] if best < 0 else values
+    return [v if v == -math.inf else best / v if best < 0 else min(v, 1e300) for v in values]
 
 
 def _proportionate(
     population: list[Any], k: int, weights: list[float], selector: Selector, rng: Random
 ) -> list[Any]:
-    if not 0 < sum(weights) < math.inf:  # a converged or failed population must still breed
-        best = max(map(merit, population))
-        weights = [float(merit(individual) == best) for individual in population]
+    edges = list(accumulate(weights))
+    if not 0 < edges[-1] < math.inf:  # a converged or failed population must still breed
+        values = merits(population)
+        best = max(values)
+        return _proportionate(population, k, [float(v == best) for v in values], selector, rng)
+    total, last, draw = edges[-1], len(edges) - 1, rng.random
     if selector == "roulette":
-        return rng.choices(population, weights, k=k)
+        return [population[bisect(edges, draw() * total, 0, last)] for _ in range(k)]
     if selector == "sus":
-        edges = list(accumulate(weights))
-        spacing, start, last = edges[-1] / max(k, 1), rng.random(), len(edges) - 1
-        chosen = [population[bisect(edges, (start + i) * spacing, 0, last)] for i in range(k)]
+        start = draw()
+        chosen = [population[bisect(edges, (start + i) * total / k, 0, last)] for i in range(k)]
         rng.shuffle(chosen)  # neighbours mate
         return chosen
     assert callable(selector)

@@ -1,14 +1,13 @@
 """Who forms the next generation. Each returns exactly `k` of the parents and offspring."""
 
 from collections import Counter
-from heapq import nlargest
 from random import Random
 from typing import Annotated, Any
 
 from msgspec import Meta
 
 from pnn_deap.genotypes.base import Genotype
-from pnn_deap.operators.ranking import merit, ranked
+from pnn_deap.operators.ranking import merits, ranked
 from pnn_deap.settings import Count
 
 
@@ -16,13 +15,13 @@ def elitism(
     parents: list[Any], offspring: list[Any], k: int, *, elites: Annotated[int, Meta(ge=0)] = 1
 ) -> list[Any]:
     """The offspring replace the parents, but the best parents go on unchanged."""
-    kept = nlargest(min(k, max(elites, k - len(offspring))), parents, key=merit)
+    kept = ranked(parents, min(k, max(elites, k - len(offspring))))
     return offspring[: k - len(kept)] + kept
 
 
 def plus(parents: list[Any], offspring: list[Any], k: int) -> list[Any]:
     """The best of parents and offspring together: the (μ + λ) strategy."""
-    return ranked(offspring + parents)[:k]
+    return ranked(offspring + parents, k)
 
 
 def comma(parents: list[Any], offspring: list[Any], k: int) -> list[Any]:
@@ -35,8 +34,8 @@ def round_robin(
 ) -> list[Any]:
     """Those who beat the most random opponents, as in evolutionary programming (Fogel, 1995)."""
     everyone = ranked(offspring + parents)
-    merits = [merit(individual) for individual in everyone]
-    wins = [sum(own >= other for other in rng.choices(merits, k=opponents)) for own in merits]
+    scores = merits(everyone)
+    wins = [sum(own >= other for other in rng.choices(scores, k=opponents)) for own in scores]
     return [everyone[i] for i in sorted(range(len(wins)), key=lambda i: -wins[i])[:k]]
 
 
