@@ -190,7 +190,7 @@ def genetic(inputs: Inputs, quick: bool = False, feedback: bool = False) -> Fitt
     X, y = days.X[: inputs.n_train], inputs.goal[: inputs.n_train] / days.unit
     problem = pnn.Sequences(X, y) if feedback else pnn.Regression(rows(X), rows(y))
     genotype = pnn.use("joint", max_nodes=3 if quick else HIDDEN)
-    effort = {"generations": 2, "population_size": 4} if quick else {}
+    effort = {"generations": 2, "population_size": 4} if quick else {"generations": 40}
     return days.fitted(pnn.evolve(pnn.make_toolbox(problem, genotype, seed=0), **effort).network)
 
 
