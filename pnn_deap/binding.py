@@ -109,7 +109,7 @@ class Operator:
         return cls(label, function, chosen.settings | supplied, counts)
 
     def at(self, progress: float) -> Callable[..., Any]:
-        """Return the operator as a function of individuals alone."""
+        """Return the operator, in bulk if it has that form, with its keywords filled in."""
         call, keywords, schedules = self._bound
         for name, schedule in schedules:
             keywords[name] = _at(schedule, progress, name in self.counts)
@@ -118,7 +118,14 @@ class Operator:
     @cached_property
     def _bound(self) -> tuple[Callable[..., Any], dict[str, Any], list[tuple[str, Linear]]]:
         schedules = [item for item in self.keywords.items() if isinstance(item[1], Linear)]
-        return *_with_keywords(self.function, self.keywords), schedules
+        function = self.function.bulk if self.in_bulk else self.function
+        return *_with_keywords(function, self.keywords), schedules
+
+    @cached_property
+    def in_bulk(self) -> bool:
+        # A decorator that copies attributes would pass `bulk` on, and be skipped.
+        bulk = getattr(self.function, "bulk", None)
+        return bulk is not None and bulk is getattr(self.function, "__wrapped__", None)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_bound"}
@@ -153,15 +160,20 @@ class Steps:
     def __init__(self, kind: str, operators: Sequence[Operator], context: Genotype) -> None:
         self.kind, self.operators, self.context = kind, operators, context
         self._progress: float | None = None
-        self._calls: list[Callable[..., Any]] = []
+        self._calls: list[tuple[Callable[..., Any], bool]] = []
 
     def __call__(self, *arguments: Any, **overrides: Any) -> Any:
-        for call in self.calls():
-            arguments = call(*arguments, **overrides)
+        if self._progress != self.context.progress:
+            self._prepare()
+        for call, in_bulk in self._calls:
+            if in_bulk:
+                call(arguments, arguments.__getitem__, **overrides)
+            else:
+                arguments = call(*arguments, **overrides)
         return arguments
 
-    def calls(self) -> list[Callable[..., Any]]:
-        """Return the operators as functions of individuals alone."""
+    def calls(self) -> list[tuple[Callable[..., Any], bool]]:
+        """Return each operator, ready to call, and whether it is in bulk form."""
         if self._progress != self.context.progress:
             self._prepare()
         return self._calls
@@ -178,9 +190,9 @@ class Steps:
     def _prepare(self) -> None:
         progress = self.context.progress
         self._calls = [
-            partial(self._checked, operator, operator.at(progress))
+            (partial(self._checked, operator, operator.at(progress)), False)
             if operator.unchecked > 0
-            else operator.at(progress)
+            else (operator.at(progress), operator.in_bulk)
             for operator in self.operators
         ]
         self._progress = progress
@@ -189,7 +201,10 @@ class Steps:
         varies = self.kind in ("mutation", "crossover")
         before = [(list(each), getattr(each, "shared", ())) for each in arguments] if varies else []
         try:
-            result = call(*arguments, **overrides)
+            if operator.in_bulk:
+                call(result := arguments, arguments.__getitem__, **overrides)
+            else:
+                result = call(*arguments, **overrides)
         except Exception as error:
             error.add_note(f"raised by {operator.label}")
             raise

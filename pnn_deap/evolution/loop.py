@@ -2,7 +2,6 @@
 
 import math
 from functools import partial
-from itertools import chain
 from typing import Any
 
 from pnn_deap.binding import Steps
@@ -25,9 +24,12 @@ def next_generation(toolbox: Toolbox, population: Population) -> tuple[Populatio
     changed = [
         child
         for child, parent in zip(children, parents)
-        if not _same_nodes(child, parent)
-        or child.shared != parent.shared
-        or child.fitness.wvalues != parent.fitness.wvalues  # an operator cleared or swapped it
+        if child is not parent
+        and (
+            not _same_nodes(child, parent)
+            or child.shared != parent.shared
+            or child.fitness.wvalues != parent.fitness.wvalues  # an operator cleared or swapped it
+        )
     ]
     if max(map(len, changed), default=0) > toolbox.context.max_nodes:
         raise PluginError(f"an operator went past max_nodes, {toolbox.context.max_nodes}")
@@ -50,12 +52,26 @@ def check_operators(toolbox: Toolbox, population: Population) -> None:
 
 def _breed(toolbox: Toolbox, population: Population) -> tuple[Population, Population]:
     parents = toolbox.select(population, max(1, round(toolbox.preset.offspring * len(population))))
-    children = list(map(_unwrapped(toolbox.clone), parents))
-    for mate in _operators(toolbox.mate):
-        pairs = list(chain.from_iterable(map(mate, children[::2], children[1::2])))
-        children[: len(pairs)] = pairs
-    for mutate in _operators(toolbox.mutate):
-        children = [mutate(child)[0] for child in children]
+    children, clone = list(parents), _unwrapped(toolbox.clone)
+
+    def edit(i: int) -> Individual:
+        """A child is its parent until the moment that something may change it."""
+        if children[i] is parents[i]:
+            children[i] = clone(parents[i])
+        return children[i]
+
+    for mate, in_bulk in _operators(toolbox.mate):
+        if in_bulk:
+            mate(children, edit)
+        else:
+            for i in range(1, len(children), 2):
+                children[i - 1], children[i] = mate(edit(i - 1), edit(i))
+    for mutate, in_bulk in _operators(toolbox.mutate):
+        if in_bulk:
+            mutate(children, edit)
+        else:
+            for i in range(len(children)):
+                (children[i],) = mutate(edit(i))
     return parents, children
 
 
@@ -64,10 +80,10 @@ def _unwrapped(alias: Any) -> Any:
     return alias.func if type(alias) is partial and not (alias.args or alias.keywords) else alias
 
 
-def _operators(alias: Any) -> list[Any]:
+def _operators(alias: Any) -> list[tuple[Any, bool]]:
     """Return an alias as its separate operators: calling those directly saves two calls a child."""
     function = _unwrapped(alias)
-    return function.calls() if isinstance(function, Steps) else [function]
+    return function.calls() if isinstance(function, Steps) else [(function, False)]
 
 
 def _evaluate(toolbox: Toolbox, individuals: Population) -> None:

@@ -1,10 +1,12 @@
 """What `evolve` returns, and what its callbacks see."""
 
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from pnn_deap.evolution.state import State
+from pnn_deap.genotypes.individual import Individual
 from pnn_deap.networks.base import Network
 from pnn_deap.toolbox import Toolbox
 
@@ -18,7 +20,6 @@ class Result:
         self._context = toolbox.context
         self._state = replace(state, front=dict(state.front))
         self.individual = state.champion
-        self.population = state.population
         self.logbook = state.logbook
         self.generations = state.generation
         self.stop_reason = stop_reason  # None while the run goes on
@@ -26,6 +27,11 @@ class Result:
         self.seed = toolbox.seed
         self.settings = toolbox.recipe.settings | settings
         self.plugins = toolbox.recipe.plugins
+
+    @cached_property
+    def population(self) -> list[Individual]:
+        """The last generation, as separate copies: in the loop, equal children share an object."""
+        return [copy(individual) for individual in self._state.population]
 
     @cached_property
     def network(self) -> Network:

@@ -4,8 +4,8 @@ import math
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, lru_cache, partial
-from operator import call
+from functools import cached_property, partial
+from operator import getitem
 from typing import Any, ClassVar, NamedTuple
 
 from pnn_deap.checks import Floats, whole_number
@@ -26,6 +26,19 @@ _CHOICE = Choice()
 class Score(NamedTuple):
     fitness: float  # what selection minimises; it may hold a penalty
     error: float  # the problem's error, or a cheap estimate of it
+
+
+class _Decoded(dict[Gene, float]):
+    """One field's values by gene. Most genes of a new node are its parent's, and already here."""
+
+    def __init__(self, decode: Callable[[Gene], float]) -> None:
+        self._decode = decode
+
+    def __missing__(self, gene: Gene) -> float:
+        if len(self) >= 512:
+            self.clear()
+        value = self[gene] = self._decode(gene)
+        return value
 
 
 class Genotype(ABC):
@@ -79,7 +92,7 @@ class Genotype(ABC):
 
     def values(self, node: Node) -> list[float]:
         """Return one value for each of `fields`."""
-        return list(map(call, self._decoders, node))
+        return list(map(getitem, self._decoders, node))
 
     def node(self, values: Iterable[float]) -> Node:
         """Return the node whose values are nearest to these."""
@@ -109,9 +122,8 @@ class Genotype(ABC):
         return tuple([self.encoding_of(field).draw(field, rng) for field in fields])
 
     @cached_property
-    def _decoders(self) -> list[Callable[[Gene], float]]:
-        # Nearly every gene of a new node is its parent's, and was decoded a moment ago.
-        return [lru_cache(512)(partial(self.encoding_of(f).decode, f)) for f in self.fields]
+    def _decoders(self) -> list[_Decoded]:
+        return [_Decoded(partial(self.encoding_of(field).decode, field)) for field in self.fields]
 
     # Measures
 

@@ -109,10 +109,11 @@ class NodeCache:
         return b"".join(packed)
 
     def _compute(self, packed: bytes, wanted: int, count: int) -> list[float]:
-        records, orders = np.frombuffer(packed), np.frombuffer(b"".join(self._orders))
+        records = np.frombuffer(packed)
         pairs = missing_pairs(records, self._reserved, self._products, self._pairs)
         sums, results = np.empty((self._chunks, pairs)), np.empty(count)
         if pairs:
+            orders = np.frombuffer(b"".join(self._orders))
             work = self._rows * (3 * len(orders) + 4 * pairs)
             data = self._points, self._roots, orders, self._pairs, self._outputs, sums
             spread(pass_rows, self._chunks, work, *data)

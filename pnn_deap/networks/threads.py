@@ -75,6 +75,7 @@ class _OneBlasThread(ContextDecorator):
         with self._lock:
             if self._inside == 0:
                 self._limit = _blas().limit(limits=1)
+                _hand_over()
             self._inside += 1
 
     def __exit__(self, *_: object) -> None:
@@ -82,6 +83,13 @@ class _OneBlasThread(ContextDecorator):
             self._inside -= 1
             if self._inside == 0:
                 self._limit.restore_original_limits()
+                _hand_over()
+
+
+def _hand_over() -> None:
+    """Let any thread set the next limit. threadpoolctl ignores the others until a `with` ends."""
+    with _blas().limit(limits=None):
+        pass
 
 
 @cache

@@ -6,30 +6,36 @@ from random import Random
 from pnn_deap.encodings.field import Field, Gene
 from pnn_deap.genotypes.base import Genotype
 from pnn_deap.genotypes.individual import Individual, Node
+from pnn_deap.operators.bulk import Children, Edit, in_bulk
 from pnn_deap.settings import Amount, Rate
 
 Pair = tuple[Individual, Individual]
 
 
-def node_exchange(a: Individual, b: Individual, *, rate: Rate = 0.05, rng: Random) -> Pair:
+@in_bulk("a", "b")
+def node_exchange(children: Children, edit: Edit, *, rate: Rate = 0.05, rng: Random) -> None:
     """Swap one random node of each parent (the paper's section 3.3)."""
-    if rng.random() < rate and a and b:
-        i, j = rng.randrange(len(a)), rng.randrange(len(b))
-        a[i], b[j] = b[j], a[i]
-    return a, b
+    draw = rng.random
+    for second in range(1, len(children), 2):
+        if draw() < rate and children[second - 1] and children[second]:
+            a, b = edit(second - 1), edit(second)
+            i, j = rng.randrange(len(a)), rng.randrange(len(b))
+            a[i], b[j] = b[j], a[i]
 
 
+@in_bulk("a", "b")
 def append_best(
-    a: Individual, b: Individual, *, rate: Rate = 0.1, rng: Random, context: Genotype
-) -> Pair:
+    children: Children, edit: Edit, *, rate: Rate = 0.1, rng: Random, context: Genotype
+) -> None:
     """Give each parent a copy of its mate's node of least error (the paper's section 3.4)."""
-    to_a = rng.random() < rate and len(a) < context.max_nodes and _best(b, context)
-    to_b = rng.random() < rate and len(b) < context.max_nodes and _best(a, context)
-    if to_a:
-        a.append(to_a)
-    if to_b:
-        b.append(to_b)
-    return a, b
+    draw, most = rng.random, context.max_nodes
+    for b in range(1, len(children), 2):
+        to_a = draw() < rate and len(children[b - 1]) < most and _best(children[b], context)
+        to_b = draw() < rate and len(children[b]) < most and _best(children[b - 1], context)
+        if to_a:
+            edit(b - 1).append(to_a)
+        if to_b:
+            edit(b).append(to_b)
 
 
 def _best(individual: Individual, context: Genotype) -> Node | None:

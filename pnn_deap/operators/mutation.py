@@ -13,6 +13,7 @@ from pnn_deap.encodings.field import Field, Gene
 from pnn_deap.genotypes.base import Genotype
 from pnn_deap.genotypes.individual import Individual, Node
 from pnn_deap.operators import needs
+from pnn_deap.operators.bulk import Children, Edit, in_bulk
 from pnn_deap.settings import Amount, Rate
 
 Scales = dict[str, float] | None
@@ -20,48 +21,51 @@ Change = Callable[[Genotype, Field, Gene, int, Random, float], Gene]
 
 
 @needs("bits")
+@in_bulk("individual")
 def bit_flip(
-    individual: Individual,
+    children: Children,
+    edit: Edit,
     *,
     rate: Rate = 0.005,
     scales: Scales = None,
     rng: Random,
     context: Genotype,
-) -> tuple[Individual]:
+) -> None:
     """Flip each bit with probability `rate` times its field's scale (the paper's section 3.2).
 
     Exactly: 1 - (1 - rate)**scale.
     `scales` overrides the fields' own, by name: {"mu": 2, "w": 0.5}. A choice counts as one bit.
     """
-    _scatter(individual, rate, scales, True, _flip, 0.0, rng, context)
-    return (individual,)
+    _scatter(children, edit, rate, scales, True, _flip, 0.0, rng, context)
 
 
+@in_bulk("individual")
 def point_mutation(
-    individual: Individual,
+    children: Children,
+    edit: Edit,
     *,
     rate: Rate = 0.04,
     scales: Scales = None,
     rng: Random,
     context: Genotype,
-) -> tuple[Individual]:
+) -> None:
     """Give each gene its encoding's own small change, with probability `rate` times its scale."""
-    _scatter(individual, rate, scales, False, _nudge, 0.0, rng, context)
-    return (individual,)
+    _scatter(children, edit, rate, scales, False, _nudge, 0.0, rng, context)
 
 
+@in_bulk("individual")
 def gaussian(
-    individual: Individual,
+    children: Children,
+    edit: Edit,
     *,
     rate: Rate = 0.1,
     sigma: Amount = 0.05,
     scales: Scales = None,
     rng: Random,
     context: Genotype,
-) -> tuple[Individual]:
+) -> None:
     """With probability `rate`, add to a value normal noise of `sigma` times its range."""
-    _scatter(individual, rate, scales, False, _shift, sigma, rng, context)
-    return (individual,)
+    _scatter(children, edit, rate, scales, False, _shift, sigma, rng, context)
 
 
 def self_adaptive(
@@ -110,7 +114,8 @@ def _shift(context: Genotype, field: Field, gene: Gene, _: int, rng: Random, sig
 
 
 def _scatter(
-    individual: Individual,
+    children: Children,
+    edit: Edit,
     rate: float,
     scales: Scales,
     by_bit: bool,
@@ -127,26 +132,28 @@ def _scatter(
     key = (by_bit, *scales.items()) if scales else by_bit
     layout = context.memo.get(key) or context.memo.setdefault(key, _sites(context, scales, by_bit))
     sites, ends, node_length, shared_length = layout
-    rows, row, first = len(individual), 0, rng.random()
-    if first >= rate * (rows * node_length + shared_length + 1):  # most calls: surely no hit
+    if rate <= 0:
         return
-    gap = 1 / log1p(-rate) if rate < 1 else 0.0
-    at = log(1 - first) * gap  # measured from the start of `row`
-    while at < (rows - row) * node_length + shared_length:
-        while at >= node_length and row < rows:
-            at, row = at - node_length, row + 1
-        shared = row == rows
-        site = bisect(ends[shared], at)
-        if site == len(ends[shared]):  # rounding carried it just past the end
-            return
-        place, field, bit = sites[shared][site]
-        genes = list(individual.shared if shared else individual[row])
-        genes[place] = change(context, field, genes[place], bit, rng, amount)
-        if shared:
-            individual.shared = tuple(genes)
-        else:
-            individual[row] = tuple(genes)
-        at = ends[shared][site] + log(1 - rng.random()) * gap
+    gap, draw = 1 / log1p(-rate) if rate < 1 else 0.0, rng.random
+    for i, child in enumerate(children):
+        rows, row = len(child), 0
+        at = log(1 - draw()) * gap  # measured from the start of `row`
+        while at < (rows - row) * node_length + shared_length:
+            while at >= node_length and row < rows:
+                at, row = at - node_length, row + 1
+            shared = row == rows
+            site = bisect(ends[shared], at)
+            if site == len(ends[shared]):  # rounding carried it just past the end
+                break
+            place, field, bit = sites[shared][site]
+            child = edit(i)
+            genes = list(child.shared if shared else child[row])
+            genes[place] = change(context, field, genes[place], bit, rng, amount)
+            if shared:
+                child.shared = tuple(genes)
+            else:
+                child[row] = tuple(genes)
+            at = ends[shared][site] + log(1 - draw()) * gap
 
 
 def _sites(context: Genotype, scales: Scales, by_bit: bool) -> tuple[Any, Any, float, float]:

@@ -4,17 +4,20 @@ from random import Random
 
 from pnn_deap.genotypes.base import Genotype
 from pnn_deap.genotypes.individual import Individual
+from pnn_deap.operators.bulk import Children, Edit, in_bulk
 from pnn_deap.settings import Rate
 
 
+@in_bulk("individual")
 def delete_worst(
-    individual: Individual, *, rate: Rate = 0.1, rng: Random, context: Genotype
-) -> tuple[Individual]:
+    children: Children, edit: Edit, *, rate: Rate = 0.1, rng: Random, context: Genotype
+) -> None:
     """Remove the node with the largest error (the paper's section 3.4)."""
-    if rng.random() < rate and len(individual) > context.min_nodes:
-        errors = context.node_errors(individual)
-        del individual[errors.index(max(errors))]
-    return (individual,)
+    draw = rng.random
+    for i, child in enumerate(children):
+        if draw() < rate and len(child) > context.min_nodes:
+            errors = context.node_errors(child)
+            del edit(i)[errors.index(max(errors))]
 
 
 def delete_random(
