@@ -80,20 +80,19 @@ def _fit(args: argparse.Namespace) -> None:
     for note in job.notes:
         print(f"{args.table.name}: {note}", file=sys.stderr)
     with open_run(args, args.table.stem) as run:
-
-        def options(stage: str) -> dict[str, Any]:
-            # No stage builds on the other, so `resume` may carry on with each.
-            return run.evolve_options_for(stage) | {"time_limit": args.time_limit}
-
         print(f"History: {job.span()}. Future: {len(job.future):,} rows.", flush=True)
-        model.fit(job.history, job.target, time=job.time, **options(""))
+        model.fit(job.history, job.target, time=job.time, **run.evolve_options)
         summary = {"horizon": horizon, "terms": model.terms, "level": args.level}
         summary |= {"n_hidden": model.n_hidden, "n_parameters": model.n_parameters}
         run.write(model.result_, model, **summary, error=None)
         if run.interrupted:
             return
         print(model.describe(), flush=True)
-        trial.fit(job.before(first), job.target, time=job.time, **options("backtest"))
+        trial.fit(
+            job.before(first), job.target, time=job.time, **run.evolve_options_for("backtest")
+        )
+        if run.interrupted:
+            return
         backtest, forecast = job.backtest(trial, first, args.level), job.forecast(model, args.level)
         measured = scores(backtest)
         error = measured["forecast"]["rmse"]
