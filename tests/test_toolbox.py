@@ -141,7 +141,7 @@ def test_decorated_aliases_are_used_by_evolve(toolbox):
         tools.selBest,
         tools.selNSGA2,
     ],
-    ids=str,
+    ids=lambda select: str(pnn.use(select)),
 )
 def test_stock_selectors_work(preset, select):
     toolbox = pnn.make_toolbox(PROBLEM, preset=preset, select=select, seed=1)

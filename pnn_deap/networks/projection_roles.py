@@ -10,6 +10,7 @@ from pnn_deap.networks.scaling import Scaling
 from pnn_deap.networks.tails import bent, straightened
 
 _SHOWN_INPUTS = 6
+_NEGLIGIBLE = 1e-3  # of the strongest input's influence, or of an input's scale
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +86,7 @@ def describe(scaling: Scaling, n_parameters: int, roles: list[NodeRole], readout
     names = scaling.input_labels
 
     def listing(values: Floats, influence: Floats, style: str = ".4g") -> str:
+        influence = influence * (influence > _NEGLIGIBLE * influence.max())
         ranked = np.argsort(-influence, kind="stable")
         shown = sorted(ranked[: min(_SHOWN_INPUTS, max(np.count_nonzero(influence), 1))])
         weaker = np.count_nonzero(influence) - len(shown)
@@ -102,7 +104,8 @@ def describe(scaling: Scaling, n_parameters: int, roles: list[NodeRole], readout
         lines.append(f"node {number}: {node.role}, height {per_output(node.height)}")
         if node.direction is not None:
             lines.append(f"  direction  {listing(node.direction, node.influence, '+.3g')}")
-        lines.append(f"  centre     {listing(node.centre, node.influence)}")
+        centre = node.centre * (abs(node.centre) > _NEGLIGIBLE**2 * scaling.input_scale)
+        lines.append(f"  centre     {listing(centre, node.influence)}")
         lines.append(f"  width      {listing(node.width, node.influence, '.3g')}")
     slopes = readout[:, len(roles) : -1]
     for name, slope in zip(scaling.output_labels, slopes):
