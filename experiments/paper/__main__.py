@@ -16,15 +16,15 @@ NUMBERS = {"f1": (1, 6), "f2": (3, 9)}  # of the table of nodes, and of the firs
 
 def reproduce(study):
     problems = {name: pnn.make_problem(name) for name in NODES}
-    evolution = partial(runs.evolution, generations=study.size(None, 100))
     results, shown = {}, {}
     for name, problem in problems.items():
-        runs.evolution(problem, 0, generations=1)  # compiles the kernels before anything is timed
+        evolution = partial(runs.evolution, problem, generations=study.size(None, 100))
+        evolution(0, generations=1)  # compiles the kernels before anything is timed
         results[name] = {
             "growing EBP": study.seeds(partial(runs.growing_ebp, problem), SEEDS),
-            "evolution": (evolved := study.seeds(partial(evolution, problem), SEEDS)),
+            "evolution": (evolved := study.seeds(evolution, SEEDS)),
         }
-        shown[name], why = runs.chosen(evolved, len(NODES[name]))
+        shown[name], why = runs.chosen(evolved, len(NODES[name]), evolution)
         table, figure = NUMBERS[name]
         tables.nodes(study, table, name, problem, shown[name], why)
         figures.results(study, figure, name, problem, shown[name], evolved)

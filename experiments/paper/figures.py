@@ -83,7 +83,7 @@ def results(study, first, name, problem, shown, runs):
     """Figures 6 to 8 for f1, or 9 to 11 for f2: the target, the output and the learning curve."""
     X, y = problem.X, problem.Y[:, 0]
     _surfaces(study, first, f"Figure {first}: the target {name}", X, {"": y})
-    networks = {"the paper's": published_network(name), f"seed {shown.seed}": shown.network}
+    networks = {"the paper's": published_network(name), shown.label: shown.network}
     panels = {
         f"{label}: {each.n_hidden} nodes, RMSE {problem.error(each):.4f}": each.predict(X)
         for label, each in networks.items()
@@ -114,7 +114,7 @@ def _learning_curves(study, number, name, target, shown, runs):
         for run in runs:
             label = f"all {len(runs)} seeds" if run is runs[0] else None
             errors.plot(run.curve[:, 0], color="0.8", linewidth=0.6, label=label)
-        errors.plot(shown.curve[:, 0], color="C0", linewidth=2, label=f"seed {shown.seed}")
+        errors.plot(shown.curve[:, 0], color="C0", linewidth=2, label=shown.label)
         errors.axhline(target, color="C3", linestyle=":", label=f"the stop, {target}")
         error_scale(errors, np.concatenate([run.curve[:, 0] for run in runs]))
         errors.set(title=f"Figure {number}: the elite's learning curve on {name}", ylabel="RMSE")
@@ -122,6 +122,6 @@ def _learning_curves(study, number, name, target, shown, runs):
         sizes.plot(shown.curve[:, 1], color="C0", linewidth=2, label="elite")
         sizes.set_xscale("symlog", linthresh=10, linscale=0.5)
         sizes.xaxis.set_major_formatter("{x:,.0f}")
-        sizes.set(xlabel="generation", ylabel="nodes", xlim=(0, None), ylim=(0, None))
+        sizes.set(xlabel="generation", ylabel="nodes", xlim=(0, None), ylim=(0, 14))
         for ax in (errors, sizes):
             ax.legend(frameon=False, fontsize="small", loc="upper right", ncols=3)

@@ -1,7 +1,7 @@
 """One seed of each method, and what is concluded from many."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,15 +19,21 @@ class Run:
     reached: bool
     seconds: float  # of CPU time
     curve: Any = None  # a row a generation: the elite's RMSE, its nodes, and the mean nodes
+    capped: bool = False  # whether it was held to the paper's number of nodes
+
+    @property
+    def label(self):
+        return f"seed {self.seed}" + ", capped" * self.capped
 
     @property
     def nodes(self):
         return self.network.n_hidden
 
 
-def evolution(problem, seed, **stops):
+def evolution(problem, seed, *, generations=None, **settings):
     started = time.process_time()
-    result = pnn.evolve(pnn.make_toolbox(problem, preset="paper", seed=seed), **stops)
+    toolbox = pnn.make_toolbox(problem, pnn.use("pnn", **settings), preset="paper", seed=seed)
+    result = pnn.evolve(toolbox, generations=generations)
     seconds = time.process_time() - started
     curve = np.transpose(result.logbook.select("error", "n_hidden", "nodes"))
     return Run(seed, result.network, result.error, result.stop_reason == "target", seconds, curve)
@@ -40,11 +46,19 @@ def growing_ebp(problem, seed):
     return Run(seed, network, error, error < problem.paper_target, time.process_time() - started)
 
 
-def chosen(runs, nodes):
-    """Return the run to show for a paper's network of this many nodes, and why."""
-    hits = [run for run in runs if run.reached and run.nodes == nodes]
-    if hits:
-        return hits[0], f"the first seed to reach the stop with {nodes} nodes"
+def chosen(runs, nodes, rerun):
+    """Return the run to show for a paper's network of this many nodes, and why.
+
+    If none of `runs` found one, `rerun(seed, max_nodes=nodes)` tries their seeds under a cap.
+    """
+    capped = (replace(rerun(run.seed, max_nodes=nodes), capped=True) for run in runs)
+    for candidates, how in (
+        (runs, f"with {nodes} nodes"),
+        (capped, f"under a cap of {nodes} nodes"),
+    ):
+        for run in candidates:
+            if run.reached and run.nodes == nodes:
+                return run, f"the first seed to reach the stop {how}"
     nearest = min(runs, key=lambda run: (abs(run.nodes - nodes), run.error))
     return nearest, f"none reached the stop with {nodes} nodes; the best of the nearest size"
 

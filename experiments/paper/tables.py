@@ -38,7 +38,7 @@ def comparison(study, methods, shown):
         if hits := [run for run in runs if run.reached]:
             source = f"ours, median of the {len(hits)} of {len(runs)} seeds that reach the stop"
             rows.append([method, source, *_medians(hits)])
-    rows.append(["evolution", f"ours, seed {shown.seed}", *_medians([shown])])
+    rows.append(["evolution", f"ours, {shown.label}", *_medians([shown])])
     title = "Table 2: evolution against growing EBP on f1. Our times are CPU seconds"
     study.table("table2", title, ["method", "source", "RMSE", "structure", "time"], rows)
 
@@ -75,7 +75,7 @@ def fine_tuning(study, problems, results, shown):
         evolved = [run.network for run in results[name]["evolution"]]
         groups = {
             "the paper's": [published_network(name)],
-            f"seed {shown[name].seed}": [shown[name].network],
+            shown[name].label: [shown[name].network],
             f"median of all {len(evolved)} seeds": evolved,
         }
         for label, networks in groups.items():

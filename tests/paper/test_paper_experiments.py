@@ -44,8 +44,10 @@ def test_the_run_shown_is_the_first_success_and_not_the_best():
     two, four = published_network("f1"), published_network("f2")
     seeds = [(two, 0.1, False), (four, 0.01, True), (two, 0.029, True), (two, 0.02, True)]
     candidates = [runs.Run(seed, *outcome, 0) for seed, outcome in enumerate(seeds)]
-    assert runs.chosen(candidates, 2)[0].seed == 2
-    fallback, why = runs.chosen(candidates[:2], 2)
+    assert runs.chosen(candidates, 2, None)[0].label == "seed 2"
+    capped, why = runs.chosen(candidates[:2], 2, lambda seed, max_nodes: candidates[3])
+    assert capped.label == "seed 3, capped" and why.endswith("under a cap of 2 nodes")
+    fallback, why = runs.chosen(candidates[:2], 2, lambda seed, max_nodes: candidates[0])
     assert fallback.seed == 0 and why.startswith("none reached")
 
 
