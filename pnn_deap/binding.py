@@ -89,7 +89,7 @@ class Operator:
     """An operator with everything that it will be called with, except individuals."""
 
     label: str
-    function: Callable[..., Any]
+    function: Any
     keywords: dict[str, Any]
     counts: frozenset[str]  # the settings that are whole numbers
     unchecked: int = _CHECK_BUDGET
