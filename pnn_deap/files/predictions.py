@@ -24,7 +24,8 @@ def predict_table(model: Any, frame: pd.DataFrame) -> pd.DataFrame:
         network, rows = model, _network_inputs(model.scaling, frame)
     else:
         raise InputError(
-            f"the model is a {type(model).__name__}; pass a model from `pnn-deap fit`, or a network"
+            f"the model is a {type(model).__name__}; pass a model from `pnn-deap fit`, or a "
+            "network. A forecaster runs with `pnn-deap forecast TABLE --model MODEL`"
         )
     scaling, predicted = network.scaling, network.predict(rows).reshape(len(rows), -1)
     names = [f"prediction_{name}" for name in scaling.output_labels]

@@ -101,6 +101,9 @@ def describe(scaling: Scaling, n_parameters: int, roles: list[NodeRole], readout
         f"{len(roles)} hidden node{'s' * (len(roles) > 1)}, {n_parameters} parameters"
     ]
     for number, node in enumerate(roles, 1):
+        if not node.height.any():
+            lines.append(f"node {number}: no effect")
+            continue
         lines.append(f"node {number}: {node.role}, height {per_output(node.height)}")
         if node.direction is not None:
             lines.append(f"  direction  {listing(node.direction, node.influence, '+.3g')}")

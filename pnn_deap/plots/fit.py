@@ -20,6 +20,7 @@ def plot_predicted(actual: Any, predicted: Any, ax: Any = None, *, name: str = "
     ax.plot(actual[rows], predicted[rows], "o", markersize=5 if few else 2.5, alpha=0.5, mew=0)
     middle = float(np.nanmean(actual))
     ax.axline((middle, middle), slope=1, color="0.3", linewidth=1)
+    ax.locator_params(axis="x", nbins=5)  # the default lets six-digit labels run together
     ax.set(xlabel=literal(f"actual {name}".strip()), ylabel=literal(f"predicted {name}".strip()))
     return ax
 

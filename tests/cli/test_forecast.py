@@ -119,3 +119,8 @@ def test_bad_input_gets_one_line_and_leaves_no_folder(
     assert main(["forecast", str(path), *options, "--out", str(tmp_path / "run")]) == 1
     assert message in capsys.readouterr().err
     assert not (tmp_path / "run").exists()
+
+
+def test_predict_names_the_command_for_a_forecaster(run, tmp_path, capsys):
+    assert main(["predict", str(run), write(tmp_path / "later.csv", 44)]) == 1
+    assert "pnn-deap forecast TABLE --model MODEL" in capsys.readouterr().err

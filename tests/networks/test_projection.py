@@ -145,3 +145,10 @@ def test_the_exponential_is_accurate_and_always_finite(dtype, tolerance):
     powers, levels = exp_and_logistic(np.array([-np.inf, -1e30, 1e30, np.inf], dtype))
     assert np.isfinite(powers).all() and (powers >= np.finfo(dtype).tiny).all()
     np.testing.assert_allclose(levels, [0, 0, 1, 1], atol=1e-17)
+
+
+def test_a_node_without_effect_is_given_no_shape():
+    problem = pnn.Regression(np.arange(20.0), np.full(20, 7.0))
+    toolbox = pnn.make_toolbox(problem, "pnn(max_nodes=1)", seed=1)
+    network = pnn.evolve(toolbox, generations=1).network
+    assert network.describe().splitlines()[1:] == ["node 1: no effect", "constant: +7 on y"]
