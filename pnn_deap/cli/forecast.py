@@ -92,7 +92,7 @@ def _fit(args: argparse.Namespace) -> None:
             job.before(first), job.target, time=job.time, **run.evolve_options_for("backtest")
         )
         if run.interrupted:
-            return
+            return run.write(model.result_, model, **summary, error=None)
         backtest, forecast = job.backtest(trial, first, args.level), job.forecast(model, args.level)
         measured = scores(backtest)
         error = measured["forecast"]["rmse"]
