@@ -5,6 +5,7 @@ the installed parts.
 """
 
 import argparse
+import sys
 
 from pnn_deap.cli.runs import add_run_arguments, open_run
 
@@ -37,6 +38,8 @@ def main(args: argparse.Namespace) -> None:
     parts = ("genotype", "preset", "encoding", "mate", "mutate", "select", "survive", "seed")
     toolbox = make_toolbox(args.problem, **{name: getattr(args, name) for name in parts})
     options = {name: getattr(args, name) for name in ("population_size", "target", "patience")}
+    if toolbox.problem.feedback and args.genotype == "pnn":
+        print("note: a projection network has no memory; try --genotype joint", file=sys.stderr)
     with open_run(args, args.problem) as run:
         result = evolve(toolbox, **options, **run.evolve_options)
         run.write(result, result.network)

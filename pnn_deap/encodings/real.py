@@ -12,7 +12,8 @@ class Real:
         return self.encode(field, field.value_at(rng.random()))
 
     def encode(self, field: Field, value: float) -> float:
-        return float(field.clip(value) if field.bounded else value)
+        # Adding zero turns -0.0 into 0.0: as keys of a cache the two are one gene.
+        return float(field.clip(value) if field.bounded else value) + 0.0
 
     def decode(self, field: Field, gene: float) -> float:
         return gene

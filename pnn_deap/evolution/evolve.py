@@ -1,5 +1,6 @@
 """Runs generations until a stop is reached."""
 
+import math
 import time
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
@@ -98,6 +99,8 @@ def evolve(
             return reason
 
         state, reason = _run(archipelago, states, consult, store, request)
+    if state.champion.fitness.values[0] == math.inf and reason != "interrupted":
+        raise InputError("every network scored NaN or infinity; check the objective")
     return Result(toolbox, state, reason, settings)
 
 

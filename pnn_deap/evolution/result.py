@@ -8,6 +8,7 @@ from typing import Any
 from pnn_deap.evolution.state import State
 from pnn_deap.genotypes.individual import Individual
 from pnn_deap.networks.base import Network
+from pnn_deap.problems.data import DataProblem
 from pnn_deap.toolbox import Toolbox
 
 
@@ -41,7 +42,9 @@ class Result:
     @cached_property
     def error(self) -> float:
         """The network's unpenalised error over all the given rows."""
-        return self.problem.error(self.network)
+        if isinstance(self.problem, DataProblem):
+            return self.problem.error(self.network)
+        return self._context.score(self.individual).error  # an objective may be costly or noisy
 
     @cached_property
     def front(self) -> list[Network]:
@@ -55,6 +58,6 @@ class Result:
 
     def __repr__(self) -> str:
         return (
-            f"<Result: {self.problem.error_name} {self.error:.4g}, {self.network.n_hidden} hidden "
-            f"nodes, {self.generations} generations, stopped by {self.stop_reason}>"
+            f"<Result: {self.problem.error_name} {self.error:.4g}, n_hidden={self.network.n_hidden}, "
+            f"generations={self.generations}, stopped by {self.stop_reason}>"
         )

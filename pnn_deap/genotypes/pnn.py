@@ -194,6 +194,8 @@ class PNN(Genotype):
     def add_fitted_nodes(self, individual: Individual, count: int, rng: Random) -> None:
         """Append up to `count` nodes, each placed where it lowers the loss."""
         model = self._read(*individual.genes)
+        if model.is_exact and self.target is None:  # nothing is left to gain but a smaller size
+            return
         count = min(count, self._room(model))
         self._write(individual, self._learner.grown(model, count, _generator(rng)))
 

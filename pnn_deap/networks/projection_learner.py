@@ -40,6 +40,10 @@ class Model(NamedTuple):
     weights: Weights
     noise: float  # the standard deviation of the scaled targets' noise; 1 for classes
 
+    @property
+    def is_exact(self) -> bool:
+        return self.noise < _EXACT
+
 
 class Learner:
     """Every method returns a new model, and the same one for the same arguments."""
@@ -57,7 +61,9 @@ class Learner:
         self._few = samples.take(slice(_GROWTH_ROWS))
         self._count = float(self._rows.weights.sum())
         self._count *= 1 if samples.classify else len(samples.targets)
-        self._spreads = SPREADS["logits" if samples.classify else "values"]
+        self._spreads = SPREADS["logits" if samples.classify else "values"].copy()
+        # Few rows cannot outweigh a tight prior, and the linear term is most of what they can show.
+        self._spreads[Role.LINEAR] = max(self._spreads[Role.LINEAR], min(1, 10 / len(samples)))
 
     @cached_property
     @one_blas_thread
@@ -105,7 +111,8 @@ class Learner:
 
         The first is the negative log evidence per observation, in the units of the error.
         """
-        (fit, prior), rows = self._fit(model), self._rows
+        fit, prior = self._fit(model._replace(noise=max(model.noise, _EXACT)))
+        rows = self._rows
         loss = fit.loss(fit.start)
         if not math.isfinite(loss):
             return math.inf, np.full(len(rows.targets), math.inf)

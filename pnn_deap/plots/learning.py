@@ -24,7 +24,7 @@ def plot_learning_curve(result: Any, ax: Any = None) -> Any:
     ax.set_xlabel("generation")
     ax.set_ylabel(f"{name} of the best network", color="C0")
     sizes = ax.twinx()
-    lines += sizes.plot(generation, best_size, color="C1", label="its nodes", **style)
+    lines += sizes.plot(generation, best_size, color="C1", label="nodes of the best", **style)
     lines += sizes.plot(generation, mean_size, color="C1", alpha=0.35, label="mean nodes", **style)
     sizes.set_ylim(0, 1.25 * max(best_size.max(), mean_size.max(), 1))
     sizes.set_ylabel("hidden nodes", color="C1")

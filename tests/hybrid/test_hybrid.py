@@ -114,3 +114,21 @@ def test_an_operator_whose_fault_is_rare_is_still_named():
     toolbox = pnn.make_toolbox("f1", preset="paper", mutate=late_fault, seed=0)
     with pytest.raises(pnn.PluginError, match="'late_fault' returned an invalid individual"):
         pnn.evolve(toolbox, generations=100, target=0)
+
+
+@pytest.mark.parametrize("rows", [5, 8, 15])
+def test_a_few_rows_on_a_line_give_that_line(rows):
+    x = np.arange(1.0, rows + 1)
+    result = pnn.evolve(pnn.make_toolbox(pnn.Regression(x, 2 * x), seed=0))
+    assert result.error < 0.02 * np.std(2 * x) and result.network.n_hidden == 1
+
+
+def test_an_objective_that_always_fails_is_an_error():
+    toolbox = pnn.make_toolbox(pnn.Objective(lambda network: float("nan"), 1, 1), seed=0)
+    with pytest.raises(pnn.InputError, match="every network scored NaN"):
+        pnn.evolve(toolbox, generations=2)
+
+
+def test_a_real_gene_has_one_zero():
+    context = pnn.make_toolbox("f1").context
+    assert repr(context.node([-0.0] * 6)) == repr(context.node([0.0] * 6))
