@@ -24,7 +24,7 @@ _ARGUMENTS = {
 }
 _SUPPLIED = ("rng", "context")
 # Outputs are checked until this is used up: a point for a call, more if it changed something.
-_CHECK_BUDGET, _CHANGE_COST = 120, 20
+_CHECK_BUDGET, _CHANGE_COST = 120, 30
 
 
 def parameters(function: Callable[..., Any], skip: int = 0) -> dict[str, inspect.Parameter]:

@@ -6,7 +6,9 @@ pair of nodes, costs a pass over the rows.
 """
 
 import threading
+from collections import deque
 from collections.abc import Callable, Hashable, Sequence
+from itertools import chain
 from struct import Struct
 from typing import Any
 
@@ -16,8 +18,9 @@ from pnn_deap.checks import Floats
 from pnn_deap.networks.node_cache_kernels import CHUNK, missing_pairs, pass_rows, quadratic_forms
 from pnn_deap.networks.threads import spread
 
-_BYTES = 96 * 2**20
+_BYTES = 48 * 2**20  # more would fall out of the processor's cache, and cost page faults
 _SLOTS = 256
+_RECENT_BATCHES = 3
 _REMEMBERED_NODES = 8192
 
 Nodes = Sequence[Hashable]
@@ -58,12 +61,15 @@ class NodeCache:
         self._records: dict[Hashable, bytes] = {}
         self._slots: dict[tuple[float, ...], int] = {}
         self._orders: list[bytes] = []
+        self._recent: deque[Sequence[Nodes]] = deque(maxlen=_RECENT_BATCHES)
+        self._no_sums = np.empty((self._chunks, 0))
         self._lock = threading.Lock()
         self._evict([])
 
     def errors(self, networks: Sequence[Nodes]) -> list[float]:
         """Return each network's RMSE."""
         with self._lock:
+            self._recent.append(networks)
             return self._measure(networks, 0)
 
     def node_errors(self, network: Nodes, *, alone: bool) -> list[float]:
@@ -74,6 +80,9 @@ class NodeCache:
     def _measure(self, networks: Sequence[Nodes], wanted: int) -> list[float]:
         try:
             packed = self._pack(networks)
+            if packed is None:  # the last generations' nodes are likely to be needed again
+                self._evict([*networks, *chain(*self._recent)])
+                packed = self._pack(networks)
             if packed is None:
                 self._evict(networks)
                 packed = self._pack(networks)
@@ -111,13 +120,14 @@ class NodeCache:
     def _compute(self, packed: bytes, wanted: int, count: int) -> list[float]:
         records = np.frombuffer(packed)
         pairs = missing_pairs(records, self._reserved, self._products, self._pairs)
-        sums, results = np.empty((self._chunks, pairs)), np.empty(count)
+        sums, results = self._no_sums, np.empty(count)
         if pairs:
+            sums = np.empty((self._chunks, pairs))
             orders = np.frombuffer(b"".join(self._orders))
             work = self._rows * (3 * len(orders) + 4 * pairs)
             data = self._points, self._roots, orders, self._pairs, self._outputs, sums
             spread(pass_rows, self._chunks, work, *data)
-        self._orders.clear()
+            self._orders.clear()
         quadratic_forms(
             records, self._shares, self._pairs, sums, self._rows, self._products, wanted, results
         )
