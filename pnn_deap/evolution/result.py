@@ -58,6 +58,7 @@ class Result:
 
     def __repr__(self) -> str:
         return (
-            f"<Result: {self.problem.error_name} {self.error:.4g}, n_hidden={self.network.n_hidden}, "
-            f"generations={self.generations}, stopped by {self.stop_reason}>"
+            f"<Result: {self.problem.error_name} {self.error:.4g}, "
+            f"n_hidden={self.network.n_hidden}, generations={self.generations}, "
+            f"stopped by {self.stop_reason}>"
         )

@@ -29,27 +29,28 @@ _NODE_PARAMETERS = 500  # unless max_nodes is given: a training step costs their
 
 def _learning(problem: DataProblem) -> Preset:
     """A few children a generation, each reshaped and then trained."""
-    # Log loss tells networks apart less sharply than squared error, so a longer search overfits.
-    steps, generations, patience = (10, 12, 5) if problem.classify else (16, 25, 8)
+    # Labels tell networks apart less sharply than values: a longer search overfits them, and so
+    # does choosing links to cut.
+    classes = problem.classify
     return Preset(
         encoding="real",
         encoding_settings={"bits": 24},
         mate=[],
         mutate=[
-            use("cut_links", rate=0.3),
+            *([] if classes else ["cut_links"]),
             use("prune", rate=0.4),
             use("grow", rate=0.7),
-            use("levenberg_marquardt", steps=steps),
+            use("levenberg_marquardt", steps=10 if classes else 16),
             "shrink_to_target",
         ],
         select="tournament",
         survive="best_per_size",
         population_size=6,
         offspring=0.5,
-        generations=generations,
+        generations=25,
         least_generations=1,
-        patience=patience,
-        tolerance=0.003,
+        patience=2 if classes else 8,
+        tolerance=0.02 if classes else 0.003,
     )
 
 

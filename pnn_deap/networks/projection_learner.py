@@ -13,7 +13,7 @@ from pnn_deap.networks.losses import Samples
 from pnn_deap.networks.projection_derivatives import ProjectionFit, Weights
 from pnn_deap.networks.projection_growth import Readout
 from pnn_deap.networks.projection_prior import (
-    SPREADS,
+    Belief,
     Prior,
     Role,
     is_link,
@@ -61,9 +61,7 @@ class Learner:
         self._few = samples.take(slice(_GROWTH_ROWS))
         self._count = float(self._rows.weights.sum())
         self._count *= 1 if samples.classify else len(samples.targets)
-        self._spreads = SPREADS["logits" if samples.classify else "values"].copy()
-        # Few rows cannot outweigh a tight prior, and the linear term is most of what they can show.
-        self._spreads[Role.LINEAR] = max(self._spreads[Role.LINEAR], min(1, 10 / len(samples)))
+        self._belief = Belief.before(samples)
 
     @cached_property
     @one_blas_thread
@@ -169,11 +167,11 @@ class Learner:
         return fit, self._prior(fit.start, roles[free], model.noise)
 
     def _prior(self, parameters: Floats, roles: Integers, noise: float) -> Prior:
-        return Prior.of(parameters, roles, self._spreads, noise, len(self.sources))
+        return Prior.of(parameters, roles, self._belief, noise, len(self.sources))
 
     def _readout(self, model: Model, rows: Samples) -> Readout:
         share = rows.weights.sum() / self._rows.weights.sum()
-        decay = share * (model.noise / self._spreads[Role.V]) ** 2
+        decay = share * (model.noise / self._belief.spreads[Role.V]) ** 2
         return Readout(_without_muted(model.weights), rows, decay)
 
     def _noise(self, loss: float, determined: float) -> float:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pnn_deap.checks import Floats, Integers
+from pnn_deap.networks.losses import Samples
 from pnn_deap.networks.projection_derivatives import Weights
 
 
@@ -14,13 +15,24 @@ class Role(IntEnum):
     SLOPE, CURVATURE, LINEAR, OFFSET, V, BIAS, RELEVANCE, LOG_H = range(8)
 
 
-# Standard deviations by role, on standardised data. A prior on both the slopes and the relevance
-# that multiplies them acts as a group lasso, which mutes useless inputs.
-SPREADS = {
-    "values": np.array([1.0, 0.1, 0.1, 3.0, 1.0, 10.0, 0.6, 0.45]),
-    "logits": np.array([1.0, 0.2, 0.7, 3.0, 6.0, 10.0, 0.6, 0.45]),
-}
-_BELIEF = 60  # the spreads weigh as much as this many observed parameters
+class Belief(NamedTuple):
+    spreads: Floats  # standard deviations by role, on standardised data
+    relevance: float  # the mean of an input's relevance
+
+    @classmethod
+    def before(cls, samples: Samples) -> "Belief":
+        # Few rows cannot outweigh a tight prior, and the linear term is most of what they can show.
+        linear = min(1, 10 / len(samples))
+        # Pulling both the slopes and their relevance to 0 is a group lasso: it mutes inputs.
+        # A few labels say too little about which inputs matter, so there relevance stays near 1.
+        mean, spread = (1.0, 0.2) if samples.classify and len(samples) < _FEW_LABELS else (0.0, 0.6)
+        if samples.classify:
+            return cls(np.array([1.0, 0.2, max(0.7, linear), 3.0, 6.0, 10.0, spread, 0.45]), mean)
+        return cls(np.array([1.0, 0.1, max(0.1, linear), 3.0, 1.0, 10.0, spread, 0.45]), mean)
+
+
+_FEW_LABELS = 800
+_CONVICTION = 60  # the spreads weigh as much as this many observed parameters
 _STRETCH_POWERS = np.array([-1, -2, 0, 0, 0, 0, 1, 0])
 
 
@@ -55,13 +67,15 @@ class Prior(NamedTuple):
 
     @classmethod
     def of(
-        cls, parameters: Floats, roles: Integers, spreads: Floats, noise: float, inputs: int
+        cls, parameters: Floats, roles: Integers, belief: Belief, noise: float, inputs: int
     ) -> "Prior":
         """Return the prior, with each spread moved towards what the parameters show."""
+        spreads = belief.spreads
         counts, squares = (np.bincount(roles, each, len(Role)) for each in (None, parameters**2))
-        shown = np.sqrt((squares + _BELIEF * spreads**2) / (counts + _BELIEF))
+        shown = np.sqrt((squares + _CONVICTION * spreads**2) / (counts + _CONVICTION))
         spreads = np.concatenate([shown[: Role.BIAS], spreads[Role.BIAS :]])
         centre = (roles == Role.LOG_H) * typical_log_h(inputs)
+        centre += (roles == Role.RELEVANCE) * belief.relevance
         return cls(roles, ((noise / spreads) ** 2)[roles], centre)
 
     def penalty(self, parameters: Floats) -> Floats:

@@ -31,7 +31,7 @@ def linear_solve(
 
 @needs("cut_weak_links")
 def cut_links(
-    individual: Individual, *, rate: Rate = 0.3, limit: Amount = 0.5, rng: Random, context: Any
+    individual: Individual, *, rate: Rate = 0.3, limit: Amount = 0.8, rng: Random, context: Any
 ) -> tuple[Individual]:
     """Remove the weights whose square is under `limit` times their variance."""
     if rng.random() < rate:
