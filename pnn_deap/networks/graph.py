@@ -13,6 +13,9 @@ from pnn_deap.limits import MAX_NODES
 from pnn_deap.networks.base import Network
 from pnn_deap.networks.graph_kernels import TRANSFERS, run_rows
 from pnn_deap.networks.scaling import Scaling
+from pnn_deap.networks.threads import spread
+
+_SHARED_ROWS = 10_000  # fewer are not worth a second core
 
 _FORMULAS = {"sigmoid": "1 / (1 + exp(-z))", "gaussian": "exp(-z^2)"}
 
@@ -203,7 +206,15 @@ class GraphNetwork(Network):
     def forward(self, rows: Floats) -> Floats:
         """Run the rows as time steps from a zero state. The state of `step` is left alone."""
         rows = np.require(rows, float, ["C", "W"])  # the kernel is compiled for one kind of array
-        return self._run(rows, np.zeros_like(self._state))
+        if len(rows) < _SHARED_ROWS or self.delays.any():
+            return self._run(rows, np.zeros_like(self._state))
+        outputs = np.empty((len(rows), self.scaling.n_outputs))
+
+        def run(first: int, last: int) -> None:  # without feedback, rows are independent
+            outputs[first:last] = self._run(rows[first:last], np.zeros_like(self._state))
+
+        spread(run, len(rows), 8 * len(rows) * len(self.weights))
+        return outputs
 
     def step(self, observation: Any) -> Floats:
         try:
