@@ -16,7 +16,6 @@ from pnn_deap.networks.scaling import Scaling
 from pnn_deap.networks.threads import spread
 
 _SHARED_ROWS = 10_000  # fewer are not worth a second core
-
 _FORMULAS = {"sigmoid": "1 / (1 + exp(-z))", "gaussian": "exp(-z^2)"}
 
 
@@ -206,7 +205,7 @@ class GraphNetwork(Network):
     def forward(self, rows: Floats) -> Floats:
         """Run the rows as time steps from a zero state. The state of `step` is left alone."""
         rows = np.require(rows, float, ["C", "W"])  # the kernel is compiled for one kind of array
-        if len(rows) < _SHARED_ROWS or self.delays.any():
+        if len(rows) < _SHARED_ROWS or self.has_feedback:
             return self._run(rows, np.zeros_like(self._state))
         outputs = np.empty((len(rows), self.scaling.n_outputs))
 
