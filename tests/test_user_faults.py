@@ -49,7 +49,15 @@ def test_spawned_workers_know_the_individual_class(spawned):
     assert type(spawned.submit(paper().individual).result()) is creator.PNNIndividual
 
 
-@pytest.mark.parametrize("name", [name for name in names("selection") if name != "uniform"])
+# A plugin may judge the networks themselves, as lexicase does; the contract suite covers those.
+BY_FITNESS = [
+    part.name
+    for part in registry.installed("selection")
+    if part.package == "pnn-deap" and part.name != "uniform"
+]
+
+
+@pytest.mark.parametrize("name", BY_FITNESS)
 @pytest.mark.parametrize("weight", [-1.0, 1.0])
 @pytest.mark.parametrize("lowest", [1, -4, -20])
 def test_each_selector_favours_the_better(name, weight, lowest):
