@@ -10,10 +10,9 @@ from deap import tools
 
 from pnn_deap.checks import whole_number
 from pnn_deap.evolution.island import COLUMNS, found, step
-from pnn_deap.evolution.state import State
+from pnn_deap.evolution.state import State, rank
 from pnn_deap.evolution.workers import Workers
 from pnn_deap.genotypes.base import Genotype
-from pnn_deap.genotypes.individual import Individual
 from pnn_deap.limits import MAX_ISLANDS, MAX_POPULATION
 from pnn_deap.operators.ranking import ranked
 from pnn_deap.toolbox import Toolbox
@@ -112,7 +111,7 @@ class Archipelago:
             whole.front.setdefault(context.size(each), each)
         whole.best = min(
             (island.best for island in islands if island.best is not None),
-            key=partial(_rank, context),
+            key=partial(rank, context),
         )
         whole.winner = min(islands, key=partial(_standing, context)).winner
         leader = min(islands, key=lambda island: island.improved_to)
@@ -153,14 +152,10 @@ def _run(until: int, generations: int, ground: Ground, item: tuple[int, State]) 
     return state, history
 
 
-def _rank(context: Genotype, individual: Individual) -> tuple[float, int]:
-    return -individual.fitness.wvalues[0], context.size(individual)
-
-
 def _standing(context: Genotype, state: State) -> tuple[Any, ...]:
     """Order champions as a run does: the smallest that meets the target, else the fittest."""
-    rank = _rank(context, state.champion)
-    return (1, *rank) if state.winner is None else (0, *rank[::-1])
+    place = rank(context, state.champion)
+    return (1, *place) if state.winner is None else (0, *place[::-1])
 
 
 def _merged_row(entries: tuple[tuple[Any, dict[str, Any]], ...]) -> dict[str, Any]:

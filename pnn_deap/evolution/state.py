@@ -10,6 +10,11 @@ from pnn_deap.genotypes.base import Genotype
 from pnn_deap.genotypes.individual import Individual
 
 
+def rank(context: Genotype, individual: Individual) -> tuple[float, int]:
+    """Return (fitness, size), lower being better. Reversed, it orders those that meet a target."""
+    return -individual.fitness.wvalues[0], context.size(individual)
+
+
 @dataclass
 class State:
     generation: int = 0
@@ -60,14 +65,12 @@ class State:
         )
 
     def _consider(self, context: Genotype, individual: Individual) -> None:
-        def rank(each: Individual) -> tuple[float, int]:
-            return -each.fitness.wvalues[0], context.size(each)
-
-        if self.best is None or rank(individual) < rank(self.best):
+        own = rank(context, individual)
+        if self.best is None or own < rank(context, self.best):
             self.best = individual
         target = context.target
         if target is None or (
-            self.winner is not None and rank(individual)[::-1] >= rank(self.winner)[::-1]
+            self.winner is not None and own[::-1] >= rank(context, self.winner)[::-1]
         ):
             return
         # The score's error may be an estimate, so the exact one has the last word.

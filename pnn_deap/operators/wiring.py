@@ -40,7 +40,7 @@ def cut_to_target(
         thinner = individual.__copy__()
         if not context.disconnect(thinner, share, rng):
             break
-        context.train(thinner, round(steps))
+        context.train(thinner, steps)
         if context.score(thinner).error < context.target:
             individual[:], individual.shared = thinner, thinner.shared
         else:
@@ -80,5 +80,5 @@ def backpropagation(
 ) -> tuple[Individual]:
     """Train the weights by backpropagation, once the run's progress has reached `after`."""
     if context.progress >= after and rng.random() < rate:
-        context.descend(individual, round(epochs))
+        context.descend(individual, epochs)
     return (individual,)
