@@ -39,7 +39,13 @@ _LEARNING = (
 class Context:
     """The genotype, its learner and the evaluator, as operators see them, and the run's progress.
 
-    Any member that is not listed here is the genotype's, such as `chromosomes` of `joint`.
+    `progress` goes from 0 to 1 over the run, and `target` is the error at which the run stops, or
+    None. `score(individual)` has the `fitness` and `error` of its present genes.
+    `node_errors(individual)` has a number for each node, which is lower the more the network needs
+    that node, and `node_errors_of(individuals)` has such a list for each individual.
+
+    Any member that is not listed here is that of `genotype`, such as `fields`, `values`, `problem`
+    or the `chromosomes` of `joint`.
     """
 
     progress: float = 0.0  # 0 to 1 over a run's generations, or over its budget

@@ -32,6 +32,7 @@ class Linear:
             object.__setattr__(self, name, number(f"Linear's {name}", getattr(self, name)))
 
     def at(self, progress: float) -> float:
+        """Return the value at this progress."""
         return self.start * (1 - progress) + self.end * progress
 
     def __repr__(self) -> str:
@@ -42,13 +43,15 @@ class Linear:
 class Schedule:
     """A setting that is any function of the run's progress, which goes from 0 to 1.
 
-    A bare function does as well, where the setting's annotation or default is a number.
+    A bare function does as well, where the setting's annotation or default is a number. With
+    `whole`, the value is rounded to a whole number.
     """
 
     function: Callable[[float], float]
     whole: bool = False  # round it, for a setting that counts
 
     def at(self, progress: float) -> float:
+        """Return the value at this progress."""
         value = float(self.function(progress))
         return round(value) if self.whole else value
 

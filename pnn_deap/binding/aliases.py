@@ -36,7 +36,17 @@ class Recipe:
 
 
 class Toolbox(base.Toolbox):
-    """A DEAP toolbox that also knows its `context`, `preset`, `recipe`, `seed` and `rng`."""
+    """The DEAP toolbox that `make_toolbox` returns.
+
+    Its aliases are `individual()`, `population(n)`, `evaluate(individual)`, `clone(individual)`,
+    `map(function, individuals)`, `mate(a, b)`, `mutate(individual)`, `select(population, k)`,
+    `survive(parents, offspring, k)`, `express(individual)`, which returns the network,
+    `to_vector(individual)` and `from_vector(vector, like)`. `evolve` calls the aliases, so DEAP's
+    `register` and `decorate` take effect.
+
+    `context` and `rng` are what operators are given, and `seed` fixes the run. `preset` is the
+    `Preset` in use, and `recipe.settings` spells the chosen parts as text.
+    """
 
     def __init__(self, context: Context, preset: Preset, recipe: Recipe, seed: int) -> None:
         self._own: dict[str, Any] = {}  # the plain aliases, as they were made
@@ -65,6 +75,7 @@ class Toolbox(base.Toolbox):
 
     @property
     def problem(self) -> Problem:
+        """The problem that the networks are evolved for."""
         return self.context.genotype.problem
 
     @property

@@ -22,7 +22,8 @@ class PNNRegressor(RegressorMixin, Estimator):
     """A small evolved network for one or several numeric targets, from a table as it is.
 
     `loss` is any that `Regression` takes, or "auto": squared error, unless the rows favour a log
-    link. After `fit`, `loss_` is the choice and `model_` is the whole model.
+    link. After `fit`, `loss_` is the choice, `model_` is the whole `TableModel`, and `logbook_`
+    has a row for each generation.
     """
 
     loss: Any = "auto"
@@ -60,6 +61,8 @@ class PNNClassifier(ClassifierMixin, Estimator):
 
     `class_weight` is "balanced" or a dict by class. It multiplies each class's odds after the fit,
     which is what weighted rows would give in the limit, and leaves the ranking of rows as it was.
+    After `fit`, `model_` is the whole `TableModel`, and `logbook_` has a row for each generation.
+    There is no `loss_`, since classes are always fitted by their log loss.
     """
 
     class_weight: Any = None

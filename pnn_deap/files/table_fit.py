@@ -75,7 +75,8 @@ class TableFitter:
     """Checks a table and the settings when it is made; `fit` then does the long work.
 
     The keywords are the options of `pnn-deap fit`. `nodes` picks that size from the front, in place
-    of the fittest network. `monotonic` maps a column to 1 or -1.
+    of the fittest network. `monotonic` maps a column to 1 or -1. `features` holds the handling of
+    each column.
     """
 
     def __init__(

@@ -171,6 +171,7 @@ class Forecaster:
 
     @property
     def n_hidden(self) -> int:
+        """The number of hidden nodes in `network`."""
         return self.network.n_hidden
 
     @property

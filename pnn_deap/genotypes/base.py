@@ -36,6 +36,9 @@ class Genotype(ABC):
 
     A subclass gives `presets` and `network`. Its constructor takes (problem, encoding), then its
     settings as keywords. The other methods have working defaults that it may improve on.
+
+    A node has a gene for each of `fields`, and `individual.shared` one for each of `shared_fields`.
+    An individual has from `min_nodes` to `max_nodes` nodes.
     """
 
     individual_class: ClassVar[type[Individual]] = Individual

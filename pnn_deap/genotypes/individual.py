@@ -55,7 +55,7 @@ class Fitnesses(Fitness):
 
 
 class Individual(list[Node]):
-    """A list of nodes, each an immutable tuple with one gene for each field.
+    """A list of nodes, each an immutable tuple with one gene for each field, and a DEAP `fitness`.
 
     `shared` holds the genes of the whole network, and `strategy` the step sizes of self-adaptive
     mutation. Both count in `==`. Any other attribute may be set, and a clone inherits a copy of

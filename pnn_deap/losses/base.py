@@ -18,6 +18,7 @@ class Loss(ABC):
     With `has_noise_scale`, the size of the noise is estimated from the fit, so a constant factor
     in the loss changes nothing. Without it, the loss must be a negative log likelihood.
     `degree` is the power of a small miss that the loss grows with: 2 for squares, 1 for distances.
+    `error_name` is what logs and reports call the error.
     """
 
     link: Literal["identity", "log", "logit"] = "identity"

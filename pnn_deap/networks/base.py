@@ -14,7 +14,10 @@ from pnn_deap.networks.scaling import Scaling
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Network(ABC):
-    """A fitted model. Its dataclass fields are exactly what `save` stores."""
+    """A fitted model. Its dataclass fields are exactly what `save` stores.
+
+    `kind` names its class in a saved file, and `scaling` maps the user's units to its own.
+    """
 
     kind: ClassVar[str]
     scaling: Scaling

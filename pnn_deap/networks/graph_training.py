@@ -58,11 +58,13 @@ class GraphTrainable:
         return self._outputs
 
     def loss(self, parameters: Floats) -> float:
+        """Return the total loss over the samples, or infinity if an output runs away."""
         outputs = self.outputs(parameters)
         # Linear feedback can run away.
         return self.samples.total_loss(outputs) if np.abs(outputs).max() < RUNAWAY else np.inf
 
     def gradient(self, parameters: Floats) -> Floats:
+        """Return the derivative of `loss` by each parameter."""
         return self._gradient(parameters, self.samples.derivatives(self.outputs(parameters))[0])
 
     def _gradient(self, parameters: Floats, slopes: Floats) -> Floats:
@@ -74,6 +76,7 @@ class GraphTrainable:
         return gradient
 
     def normal_equations(self, parameters: Floats) -> tuple[Floats, Floats]:
+        """Return the gradient and the Gauss–Newton approximation of the Hessian."""
         count, samples = len(parameters), self.samples
         if count > MAX_TRAINED_PARAMETERS:
             whole_number("the number of weights to train", count, 0, MAX_TRAINED_PARAMETERS)

@@ -15,7 +15,10 @@ Label = bool | int | float | str
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Scaling:
-    """In: (clip(x) - input_offset) / input_scale. Out: output * output_scale + output_offset.
+    """The map between the user's units, names and labels and the numbers inside a network.
+
+    An input x is clipped to `input_limits`, and enters as (x - input_offset) / input_scale.
+    An output y leaves as y * output_scale + output_offset.
 
     With `classes` the outputs are logits: one for two classes, else one for each class.
     With the `link` "log" they are logarithms of the predictions.

@@ -23,6 +23,8 @@ class Trainable(Protocol):
 
 
 class Trained(NamedTuple):
+    """What a trainer returns: the `parameters` that it reached, and their `loss`."""
+
     parameters: Floats
     loss: float  # without the weight decay
     damping: float = 0.0  # where Levenberg–Marquardt would go on from

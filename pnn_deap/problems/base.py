@@ -7,6 +7,13 @@ from pnn_deap.networks.scaling import Scaling
 
 
 class Problem(ABC):
+    """A task for networks of `n_inputs` inputs and `n_outputs` outputs.
+
+    `error_name` is what logs call its error, and `target` is the error that counts as solved, or
+    None. `feedback` says whether a network may have memory, `noisy` whether the error varies by
+    chance, and `exact` whether the targets hold no noise.
+    """
+
     n_inputs: int
     n_outputs: int  # of the network: two classes need only one
     error_name: str

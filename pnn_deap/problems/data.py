@@ -27,9 +27,10 @@ _BLOCK_ROWS = 16_384  # scaled at a time, so that a large table is not held thre
 
 
 class DataProblem(Problem):
-    """X is (rows, inputs) and Y is (rows, outputs). Rows of weight zero are left out.
+    """A problem given as rows: `X` is (rows, inputs), and `Y` is (rows, outputs).
 
-    Weights are relative. `exact` says that the targets hold no noise, as in a truth table.
+    The rows' `weights` are relative, and rows of weight zero are left out. `loss` is the `Loss`
+    that training follows. `exact` says that the targets hold no noise, as in a truth table.
     """
 
     classify = False
@@ -170,6 +171,7 @@ class Regression(DataProblem):
 class Classification(DataProblem):
     """Predict one of two or more labels from X. The error is the log loss.
 
+    `classes` holds the distinct labels, in the order of `predict_proba`'s columns.
     Weights are relative. `exact` says that no label is left to chance, as in a truth table.
     """
 

@@ -15,7 +15,13 @@ from pnn_deap.problems.data import DataProblem
 
 
 class Result:
-    """A run as it stood after one generation. Networks are built when they are first asked for."""
+    """What `evolve` returns, and its callbacks get: the run as it stood after one generation.
+
+    `individual` holds the genes of `network`, and `logbook` has a row for each generation.
+    `generations` and `evaluations` say how far the run went, and `stop_reason` why it ended; it is
+    None while the run goes on. `problem`, `seed` and `plugins` are what it ran on and with.
+    Networks are built when they are first asked for.
+    """
 
     def __init__(self, run: Run, state: State, log: Log, stop_reason: str | None) -> None:
         toolbox = run.toolbox

@@ -26,7 +26,10 @@ _TEST_COLUMNS = ["problem", "method", "other", "measure", *statistics.Difference
 
 
 class Study:
-    """The runs of a comparison, with their statistics, tables and figures."""
+    """The runs of a comparison, with their statistics, tables and figures.
+
+    `problems` and `methods` list the labels, and `seeds` the seeds.
+    """
 
     def __init__(self, plan: Plan, store: Store) -> None:
         self.plan = plan

@@ -141,6 +141,7 @@ class Trial:
         )
 
     def meets_target(self, error: float) -> bool:
+        """Return whether there is a target, and the error is below it."""
         return self.target is not None and error < self.target
 
     def _end_if_over(self) -> None:

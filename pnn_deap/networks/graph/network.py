@@ -132,6 +132,7 @@ class GraphNetwork(Network):
         return twin
 
     def with_transfers(self, transfers: Sequence[str]) -> "GraphNetwork":
+        """Return a copy whose nodes have these transfer functions."""
         return replace(self, transfers=tuple(transfers))
 
     def randomised(self, seed: Any) -> "GraphNetwork":
@@ -206,6 +207,7 @@ class GraphNetwork(Network):
 
     @cached_property
     def has_feedback(self) -> bool:
+        """Whether some connection reads a value from the step before."""
         return bool(self.delays.any())
 
     @property
@@ -215,6 +217,7 @@ class GraphNetwork(Network):
 
     @property
     def signal_labels(self) -> tuple[str, ...]:
+        """The name of each signal: the constant, the inputs, the hidden nodes and the outputs."""
         hidden = (f"h{j + 1}" for j in range(self.n_hidden))
         return "1", *self.scaling.input_labels, *hidden, *self.scaling.link_labels
 
