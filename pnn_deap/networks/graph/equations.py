@@ -18,6 +18,7 @@ def equations(network: "GraphNetwork") -> str:
     hidden, base = network.n_hidden, 1 + scaling.n_inputs
     offsets = np.concatenate([[0], scaling.input_offset, [0] * hidden, scaling.output_offset])
     scales = np.concatenate([[1], scaling.input_scale, [1] * hidden, scaling.output_scale])
+    # A node reads (signal - offset) / scale, which is a weight on the signal and a constant.
     weights = network.weights / scales[network.sources]
     constants = np.where(network.sources == 0, weights, -weights * offsets[network.sources])
     lines = [
@@ -30,13 +31,10 @@ def equations(network: "GraphNetwork") -> str:
             labels[source] + "[t-1]" * delay
             for source, delay in zip(network.sources[first:end], network.delays[first:end].tolist())
         ]
-        own = network.sources[first:end] > 0
-        terms = [(w, name) for w, name, keep in zip(weights[first:end], names, own) if keep]
-        constant, scale, offset = (
-            constants[first:end].sum(),
-            scales[base + j],
-            offsets[base + j],
-        )
+        is_bias = network.sources[first:end] == 0
+        terms = [(w, name) for w, name, bias in zip(weights[first:end], names, is_bias) if not bias]
+        constant = constants[first:end].sum()
+        scale, offset = scales[base + j], offsets[base + j]
         if network.transfers[j] == "linear":
             right = _sum([(scale * w, name) for w, name in terms], scale * constant + offset)
         else:
@@ -56,4 +54,4 @@ def _sum(terms: list[tuple[float, str]], constant: float) -> str:
     if constant or not parts:
         parts.append((constant, f"{abs(constant):.5g}"))
     text = "".join(f" {'-' if w < 0 else '+'} {part}" for w, part in parts)
-    return text[3:] if text[1] == "+" else f"-{text[3:]}"
+    return text.removeprefix(" + ") if text.startswith(" + ") else "-" + text.removeprefix(" - ")

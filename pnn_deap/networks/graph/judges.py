@@ -19,7 +19,7 @@ _OPTIMISM = 1.5  # Akaike's criterion has 1; choosing among many networks fits m
 _LEAST_SPARE = 0.1  # the share of observations that counts as left over, however many weights
 # The shares by which these raise the fitness, on any number of rows.
 _NODE_COST, _WEIGHT_COST, _LOOP_COST, _FALSE_ALARM_COST = 0.01, 0.001, 0.03, 0.15
-_COMMON_ALARMS = 0.05  # a restart: more cost no more, since some tasks cannot avoid them
+_COMMON_ALARMS = 0.05  # for each restart. More add no cost, since some tasks cannot avoid them
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class OnRows:
         error, relative, square, tame_share = self.learner.measure(network)
         if not self.penalised or error == math.inf:
             return Score(error, error)
+        # Only the share of the loss that is not due to wild targets can be traded for size.
         charges = _NODE_COST * network.n_hidden + _WEIGHT_COST * network.n_parameters
         if self.learner.yes_or_no and network.has_feedback:
             alarms = min(self._openings.false_alarms(network) / _COMMON_ALARMS, 1)

@@ -58,7 +58,11 @@ def _smooth_transfer(kind, z):  # type: ignore[no-untyped-def]
 
 @kernel
 def run_rows(rows, columns, units, nodes, links, weights, state, outputs):  # type: ignore[no-untyped-def]
-    """Run the rows in turn from `state`, (2, signals): now and a step ago. False on NaN or inf."""
+    """Run the rows in turn from `state`, (2, signals): now and a step ago. False on NaN or inf.
+
+    The rows of `columns` are the inputs' lower limits, upper limits, offsets and scales. Those of
+    `units` are the outputs' offsets and scales.
+    """
     inputs, hidden = rows.shape[1], len(nodes) - outputs.shape[1]
     for t in range(len(rows)):
         for i in range(inputs):

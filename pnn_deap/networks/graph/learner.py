@@ -21,10 +21,13 @@ _SEARCH_ROWS = 10_000
 _DRAFT_ROWS, _DRAFT_ROWS_A_WEIGHT = 500, 6  # random weights find their rough place on so few
 _FINAL_SHARE = 0.2  # of the steps: those that then use all the rows
 _ROUND = 10  # steps between updates of the weight decay
-_STILL_FALLING = 0.8  # a round that leaves less of the loss has changed the decay: go on
+# The decay follows the loss. If a round leaves less than this share of the loss, the next round
+# has a clearly weaker decay, so training goes on even though it has converged under the old one.
+_STILL_FALLING = 0.8
 _FIRST_DAMPING = 0.1
 _ADAM_RATE = 0.1
-# Training ends when a step gains less than this share of the loss. In noise, so little is chance.
+# Training ends when a step gains less than this share of the loss. On noisy rows it ends sooner,
+# since smaller gains only fit the noise.
 _TOLERANCE, _NOISY_TOLERANCE = 1e-4, 2e-3
 _ROUGH_ABOVE = 1e-4  # a mean loss; closer fits need their curvature in double precision
 
@@ -37,7 +40,7 @@ class Measure(NamedTuple):
 
 
 class GraphLearner:
-    """Rows as graph networks see them. These have this `scaling` and these `output_transfers`."""
+    """Trains, prunes and measures the networks that have this `scaling` and `output_transfers`."""
 
     def __init__(self, samples: Samples, scaling: Scaling, output_transfers: list[str]) -> None:
         independent = samples.starts is None
@@ -79,14 +82,12 @@ class GraphLearner:
             loss = model.loss(weights)
         for done in range(0, steps, _ROUND):
             model.rough = self._noisy and loss > _ROUGH_ABOVE * samples.weights.sum()
-            before = loss
+            before, outputs = loss, model.outputs(weights)
             weights, loss, damping, converged = levenberg_marquardt(
                 model,
                 weights,
                 steps=min(_ROUND, steps - done),
-                decay=weight_decay(
-                    network, samples, model.outputs(weights), target, self.yes_or_no
-                ),
+                decay=weight_decay(network, samples, outputs, target, self.yes_or_no),
                 damping=damping,
                 tolerance=_NOISY_TOLERANCE if model.rough and not target else _TOLERANCE,
             )
@@ -96,10 +97,10 @@ class GraphLearner:
 
     @one_blas_thread
     @np.errstate(all="ignore")
-    def thinned(self, network: GraphNetwork, count: int, bias: Floats) -> GraphNetwork:
+    def thinned(self, network: GraphNetwork, count: int, cost_factors: Floats) -> GraphNetwork:
         """Cut `count` connections by the optimal brain surgeon.
 
-        Each weight's cost is multiplied by its `bias`, so that calls can differ.
+        The cost of each cut is multiplied by that weight's factor, so that calls can differ.
         """
         model, weights = GraphTrainable(network, self.samples), network.weights
         curvature = model.normal_equations(weights)[1]
@@ -110,7 +111,7 @@ class GraphLearner:
         surgeon = Surgeon(weights, np.linalg.inv(curvature + np.diag(decay + rounding)))
         for _ in range(count):
             standing = np.flatnonzero(surgeon.kept & (network.sources > 0))
-            surgeon.remove(standing[(bias * surgeon.costs())[standing].argmin()])
+            surgeon.remove(standing[(cost_factors * surgeon.costs())[standing].argmin()])
         return network.with_weights(surgeon.parameters).keeping(surgeon.kept)
 
     def without_node(self, network: GraphNetwork, node: int) -> GraphNetwork:

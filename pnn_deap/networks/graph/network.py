@@ -9,16 +9,14 @@ import numpy as np
 
 from pnn_deap.checks import Floats, Integers, expect_shape, finite_array, whole_number
 from pnn_deap.errors import InputError
-from pnn_deap.kernels.threads import share_among_cores
 from pnn_deap.limits import MAX_NODES
 from pnn_deap.networks.base import Network
+from pnn_deap.networks.graph.connections import check_order, checked_indices, layered_mask
 from pnn_deap.networks.graph.equations import equations
-from pnn_deap.networks.graph.kernels import run_rows
+from pnn_deap.networks.graph.runner import Runner
 from pnn_deap.networks.graph.transfers import kernel_code, transfer_name
 from pnn_deap.networks.scaling import Scaling
 from pnn_deap.storage import to_plain
-
-_SHARED_ROWS = 10_000  # fewer are not worth a second core
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -44,28 +42,19 @@ class GraphNetwork(Network):
     weights: Floats  # (connections,)
 
     def __post_init__(self) -> None:
-        nodes, base = len(self.transfers), 1 + self.scaling.n_inputs
+        inputs, nodes = self.scaling.n_inputs, len(self.transfers)
         whole_number("the number of hidden nodes", self.n_hidden, 0, MAX_NODES)
         names = {transfer: transfer_name(transfer) for transfer in set(self.transfers)}
-        object.__setattr__(self, "transfers", tuple(map(names.get, self.transfers)))
-        object.__setattr__(self, "weights", np.array(finite_array("weights", self.weights)))
-        expect_shape("weights", self.weights, (self.weights.size,))
-        for name, limit in ("sources", base + nodes), ("targets", nodes), ("delays", 2):
-            given = np.asarray(getattr(self, name))
-            expect_shape(name, given, self.weights.shape)
-            indices = given.astype(np.int64)
-            if ((indices < 0) | (indices >= limit) | (indices != given)).any():
-                raise InputError(f"{name} must be whole numbers from 0 to {limit - 1}")
-            indices.flags.writeable = False
-            object.__setattr__(self, name, indices)
-        if np.where(self.delays, self.sources < base, self.sources >= base + self.targets).any():
-            raise InputError(
-                "a connection without a delay must come from an input or an earlier node, "
-                "and one with a delay from a node"
-            )
-        order = (2 * self.targets + self.delays) * (base + nodes) + self.sources
-        if (order[1:] <= order[:-1]).any():
-            raise InputError("connections must be distinct, and sorted by target, delay and source")
+        weights = np.array(finite_array("weights", self.weights))
+        expect_shape("weights", weights, (weights.size,))
+        vars(self).update(  # the class is frozen
+            transfers=tuple(names[transfer] for transfer in self.transfers),
+            sources=checked_indices("sources", self.sources, len(weights), 1 + inputs + nodes),
+            targets=checked_indices("targets", self.targets, len(weights), nodes),
+            delays=checked_indices("delays", self.delays, len(weights), 2),
+            weights=weights,
+        )
+        check_order(self.sources, self.targets, self.delays, inputs, nodes)
 
     @classmethod
     def from_matrix(
@@ -108,15 +97,7 @@ class GraphNetwork(Network):
         With `feedback` each hidden layer also reads its own last values: an Elman network.
         """
         sizes = [whole_number("a layer's size", size, 1, MAX_NODES) for size in sizes]
-        nodes, base = sum(sizes) + scaling.n_outputs, 1 + scaling.n_inputs
-        mask = np.zeros((nodes, base + 2 * nodes), bool)
-        mask[:, 0] = True
-        below, first = slice(1, base), 0
-        for depth, size in enumerate([*sizes, scaling.n_outputs]):
-            layer = slice(first, first + size)
-            mask[layer, below] = True
-            mask[:, base + nodes :][layer, layer] = feedback and depth < len(sizes)
-            below, first = slice(base + first, base + first + size), first + size
+        mask = layered_mask(scaling.n_inputs, sizes, scaling.n_outputs, feedback)
         transfers = [transfer] * sum(sizes) + ["linear"] * scaling.n_outputs
         return cls.from_matrix(scaling, transfers, mask).randomised(seed)
 
@@ -125,9 +106,7 @@ class GraphNetwork(Network):
         weights = np.array(finite_array("weights", weights))
         expect_shape("weights", weights, self.weights.shape)
         twin = object.__new__(type(self))
-        vars(twin).update(
-            vars(self), weights=weights, tables=self.tables, _arguments=self._arguments
-        )
+        vars(twin).update(vars(self), weights=weights, tables=self.tables, runner=self.runner)
         vars(twin).pop("_state", None)
         return twin
 
@@ -142,8 +121,14 @@ class GraphNetwork(Network):
 
     def keeping(self, kept: Any) -> "GraphNetwork":
         """Return the network with only the connections where the boolean `kept` is set."""
-        names = "sources", "targets", "delays", "weights"
-        return self._part(self.transfers, *(getattr(self, name)[kept] for name in names))
+        kept = np.asarray(kept)
+        if kept.dtype != bool or kept.shape != self.weights.shape:
+            raise InputError(
+                f"kept holds {kept.dtype} in the shape {kept.shape}; "
+                f"pass True or False for each of the {len(self.weights)} weights"
+            )
+        sources, targets, delays = self.sources[kept], self.targets[kept], self.delays[kept]
+        return self._part(self.transfers, sources, targets, delays, self.weights[kept])
 
     def _part(
         self,
@@ -226,10 +211,15 @@ class GraphNetwork(Network):
         """The `nodes` and `links` that the kernels take."""
         count = len(self.transfers)
         from_node = self.sources > self.scaling.n_inputs
+        # Each node has two runs of connections: from the constant and inputs, then from nodes.
         edges = np.searchsorted(2 * self.targets + from_node, np.arange(2 * count + 1))
         kinds = list(map(kernel_code, self.transfers))
         nodes = np.array([edges[:-1:2], edges[1::2], edges[2::2], kinds], np.int64)
         return nodes.T.copy(), np.array([self.sources, self.delays], np.uint32).T.copy()
+
+    @cached_property
+    def runner(self) -> Runner:
+        return Runner(self.scaling, *self.tables)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the fields as plain data, with each transfer function as its bare name."""
@@ -238,52 +228,28 @@ class GraphNetwork(Network):
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out the tables, whose addresses hold only in this process."""
-        return {k: v for k, v in vars(self).items() if k not in ("tables", "_arguments")}
+        return {k: v for k, v in vars(self).items() if k not in ("tables", "runner")}
 
     def forward(self, rows: Floats) -> Floats:
         """Run the rows as time steps from a zero state. The state of `step` is left alone."""
         rows = np.require(rows, float, ["C", "W"])  # the kernel is compiled for one kind of array
-        if len(rows) < _SHARED_ROWS or self.has_feedback:
-            return self._run(rows, np.zeros_like(self._state))
-        outputs = np.empty((len(rows), self.scaling.n_outputs))
-
-        def run(first: int, last: int) -> None:  # without feedback, rows are independent
-            outputs[first:last] = self._run(rows[first:last], np.zeros_like(self._state))
-
-        share_among_cores(run, len(rows), 8 * len(rows) * len(self.weights))
-        return outputs
+        if self.has_feedback:
+            return self.runner.in_turn(rows, self.weights, self.runner.zero_state())
+        return self.runner.independently(rows, self.weights)
 
     def step(self, observation: Any) -> Floats:
         try:
             row = np.array(observation, np.float64, order="C").reshape(1, -1)
         except (TypeError, ValueError):
             row = self.scaling.rows(observation)
-        return self.scaling.predictions(self._run(row, self._state)[0])
+        return self.scaling.predictions(self.runner.in_turn(row, self.weights, self._state)[0])
 
     def reset(self) -> None:
         self._state.fill(0.0)
 
-    def _run(self, rows: Floats, state: Floats) -> Floats:
-        columns, units, nodes, links = self._arguments
-        outputs = np.empty((len(rows), units.shape[1]))
-        if rows.shape[1] != columns.shape[1] or not run_rows(
-            rows, columns, units, nodes, links, self.weights, state, outputs
-        ):
-            self.scaling.rows(rows)  # raises the error that names the cause
-        return outputs
-
     @cached_property
     def _state(self) -> Floats:
-        return np.zeros((2, 1 + self.scaling.n_inputs + len(self.transfers)))
-
-    @cached_property
-    def _arguments(self) -> tuple[np.ndarray, ...]:
-        scaling = self.scaling
-        columns = np.empty((4, scaling.n_inputs))
-        limits = scaling.input_limits
-        columns[:2] = [[-np.inf], [np.inf]] if limits is None else limits
-        columns[2:] = scaling.input_offset, scaling.input_scale
-        return columns, np.array([scaling.output_offset, scaling.output_scale], float), *self.tables
+        return self.runner.zero_state()
 
     def describe(self) -> str:
         """Return an equation for each node, in the user's units."""

@@ -30,12 +30,15 @@ class Openings:
         self._stretches = replace(stretches, starts=_STEPS * np.arange(len(places)))
         yes_share = samples.targets.mean(axis=1, keepdims=True)
         self._usual = yes_share > 0.5
-        # Where both answers are equally common, neither is an alarm.
-        self._gravity = np.abs(2 * yes_share - 1) * ((stretches.targets > 0.5) == self._usual)
+        # A false alarm is the rarer answer where the usual one is right. It weighs more the rarer
+        # that answer is, and nothing where both are equally common.
+        self._alarm_weights = np.abs(2 * yes_share - 1) * ((stretches.targets > 0.5) == self._usual)
 
     def false_alarms(self, network: GraphNetwork) -> float:
         """Return the mean number of false alarms after a restart."""
         if not (network.has_feedback and len(self._stretches)):
             return 0.0
         answers = GraphTrainable(network, self._stretches).outputs(network.weights) > 0.5
-        return float(self._gravity[answers != self._usual].sum()) * _STEPS / len(self._stretches)
+        return (
+            float(self._alarm_weights[answers != self._usual].sum()) * _STEPS / len(self._stretches)
+        )

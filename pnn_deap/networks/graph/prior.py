@@ -18,8 +18,9 @@ _WEIGHT_VARIANCE = 2.0
 _MOST_NOISE = 0.25  # an untrained network's misses are not noise, and must not flatten it
 _TARGET_NOISE = 10  # the noise counts as at most this many times the error that the run wants
 _SIGMOID_FLOOR = 1e-4  # or the sigmoids of an exact fit saturate, and can no longer be pruned
+# A needless loop's further decay is the first of these times the noise, up to the second.
 _LOOP_DECAY, _MOST_LOOP_NOISE = 150, 1e-3
-_GOOD_FIT = 0.1  # a mean squared miss
+_GOOD_FIT = 0.1  # the mean squared miss below which loops count as needless
 
 
 def weight_decay(

@@ -54,6 +54,9 @@ def relu(z: float) -> tuple[float, float]:
     return max(z, 0.0), 1.0 if z > 0 else 0.0
 
 
+_BUILT_IN = {each.__name__: each for each in (linear, sigmoid, tanh, gaussian, relu)}
+
+
 def transfer_name(transfer: Any) -> str:
     """Return the checked name that networks store, given a name or a plain function.
 
@@ -72,8 +75,8 @@ def transfer_function(name: str) -> TransferFunction:
     """Return the Python function that a name stands for."""
     if isinstance(name, _NameOfFunction):
         return name.function
-    if name in TRANSFERS:
-        return globals()[name]
+    if name in _BUILT_IN:
+        return _BUILT_IN[name]
     return _given_as_functions.get(name) or registry.find("transfer", name).load()
 
 
@@ -90,6 +93,7 @@ def kernel_code(name: str) -> int:
 
 
 def _remember(function: TransferFunction) -> str:
+    """Return the function's installed name, or else give it the first free one."""
     stem = name = function.__name__.strip("<>")
     installed = {part.name: part for part in registry.installed("transfer")}
     if name in installed and installed[name].load() is function:

@@ -66,32 +66,29 @@ def advance(state: Floats, force: float, poles: Floats, limit: float, work: Floa
 
 
 @kernel
-def graph_episode(
-    state: Floats, poles: Floats, limit: float, stride: int, steps: int, network: tuple
+def episode(
+    state: Floats,
+    poles: Floats,
+    limit: float,
+    stride: int,
+    steps: int,
+    graph: tuple | None,
+    projection: tuple | None,
 ) -> int:
-    """Return the steps that a graph network lasts. `network` is `run_rows`' middle arguments."""
+    """Return the steps that a network lasts. One of `graph` and `projection` is None.
+
+    The other holds the arguments that its family's kernel takes between the rows and the outputs.
+    numba compiles this once for each family, and drops the branch whose argument is None.
+    """
     work, force = np.empty((WORK_ROWS, len(state))), np.empty((1, 1))
     seen = np.empty((1, len(state) // stride))
     for step in range(steps):
         for i in range(seen.shape[1]):
             seen[0, i] = state[i * stride]
-        run_rows(seen, *network, force)
-        if not advance(state, force[0, 0], poles, limit, work):
-            return step
-    return steps
-
-
-@kernel
-def projection_episode(
-    state: Floats, poles: Floats, limit: float, stride: int, steps: int, network: tuple
-) -> int:
-    """Return the steps that a projection network lasts. `network` is its `folded`."""
-    work, force = np.empty((WORK_ROWS, len(state))), np.empty((1, 1))
-    seen = np.empty((1, len(state) // stride))
-    for step in range(steps):
-        for i in range(seen.shape[1]):
-            seen[0, i] = state[i * stride]
-        forward_rows(0, 1, seen, *network, force)
+        if graph is not None:
+            run_rows(seen, *graph, force)
+        if projection is not None:
+            forward_rows(0, 1, seen, *projection, force)
         if not advance(state, force[0, 0], poles, limit, work):
             return step
     return steps

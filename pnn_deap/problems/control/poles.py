@@ -87,11 +87,11 @@ class Poles(Control):
         task = state, self._poles, self._limit, self._stride, steps
         # The kernels check no index, and know nothing of what a subclass overrides.
         if type(controller) is GraphNetwork and self._fits(controller.scaling):
-            memory = np.zeros_like(controller._state)
-            arguments = (*controller._arguments, controller.weights, memory)
-            return pole_kernels.graph_episode(*task, arguments)
+            runner = controller.runner
+            graph = (*runner.arguments, controller.weights, runner.zero_state())
+            return pole_kernels.episode(*task, graph, None)
         if type(controller) is ProjectionNetwork and self._fits(controller.scaling):
-            return pole_kernels.projection_episode(*task, tuple(controller.folded))
+            return pole_kernels.episode(*task, None, tuple(controller.folded))
         return sum(1 for _ in islice(self._steps(controller, state), steps))
 
     def test(self, controller: Controller) -> float:
