@@ -8,7 +8,6 @@ import numpy as np
 
 from pnn_deap.context import Context
 from pnn_deap.genotypes.base import Genotype
-from pnn_deap.methods.cma.fixed import searches_values
 from pnn_deap.methods.vector_space import coordinates, individual_at, shaken
 from pnn_deap.operators import needs
 from pnn_deap.operators.generation import Generation
@@ -49,7 +48,7 @@ def differential(
         best = fellows[rng.randrange(max(1, math.ceil(elite * len(fellows))))]
         moved = own + rng.uniform(*_SCALES) * (best - own + others[0] - others[1])
         chance = draws.random(len(own))
-        point = np.where(chance <= max(rate, chance.min()), moved, own)
+        point = np.where(chance <= max(rate, chance.min()), moved, own)  # at least one moves
         children.append(individual_at(context, point, member))
     generation.parents, generation.children = population, children
 
@@ -65,7 +64,7 @@ def one_to_one(parents: list[Any], offspring: list[Any], k: int) -> list[Any]:
 
 def de_preset(genotype: type[Genotype], problem: Problem) -> Preset | None:
     """Differential evolution: the weights of a fixed network, without gradients."""
-    if not searches_values(genotype):
+    if genotype.trains_to_express:  # then its genes are not the network's weights
         return None
     return Preset(
         encoding="real",

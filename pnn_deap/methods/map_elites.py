@@ -34,13 +34,15 @@ def cell_elites(
     With fewer than `k` cells the elites repeat evenly, so each is equally likely to breed. With
     more, the `k` fittest stay.
     """
-    known = context.memo.get(("cells", descriptor), {})  # building a network may take training
+    # Building a network may take training, so the last generation's cells are remembered.
+    known = context.memo.get(("cells", descriptor), {})
     cells: dict[Any, Hashable] = {}
     elites: dict[Hashable, Any] = {}
     for individual in ranked(parents + offspring):
         genes = individual.genes
-        cells[genes] = known[genes] if genes in known else descriptor(context.network(individual))
-        known[genes] = cells[genes]
+        if genes not in known:
+            known[genes] = descriptor(context.network(individual))
+        cells[genes] = known[genes]
         elites.setdefault(cells[genes], individual)
     context.memo["cells", descriptor] = cells
     best = list(elites.values())

@@ -1,25 +1,18 @@
 """CMA-ES with restarts, on the values of a network whose structure stays as it is."""
 
-from collections.abc import Callable
+from dataclasses import replace
 from random import Random
 from typing import Annotated, Any
 
-import numpy as np
 from msgspec import Meta
 
-from pnn_deap.checks import Floats
 from pnn_deap.context import Context
 from pnn_deap.genotypes.base import Genotype
-from pnn_deap.genotypes.individual import Individual
+from pnn_deap.genotypes.stages import objective_preset
+from pnn_deap.methods.cma.around import begin_around, last_child, maker
 from pnn_deap.methods.cma.attempt import Attempt
 from pnn_deap.methods.cma.normal import usual_children
-from pnn_deap.methods.vector_space import (
-    coordinates,
-    individual_at,
-    neutral,
-    range_steps,
-    shaken,
-)
+from pnn_deap.methods.vector_space import coordinates, neutral, range_steps, shaken
 from pnn_deap.operators import needs
 from pnn_deap.operators.generation import Generation
 from pnn_deap.operators.ranking import ranked
@@ -55,10 +48,7 @@ def cma(
         generation.children = shaken(context, generation.children, rng)
         return
     attempt, like = Attempt(state, context), last_child(generation, state, context)
-    # Hansen's window: a covariance takes about this long to turn.
-    if like is None or not attempt.learn(
-        generation, 10 + 30 * len(state["mean"]) / state["children"], _TOLERANCE
-    ):
+    if like is None or not attempt.learn(generation, _window(state), _TOLERANCE):
         restarts = state["restarts"] = state.get("restarts", -1) + 1
         like = context.new_individual(rng) if restarts else ranked(generation.population)[0]
         warm = context.starters_given and not restarts
@@ -72,51 +62,19 @@ def cma(
     attempt.ask(generation, maker(state, context, like), rng)
 
 
-def begin_around(
-    attempt: Attempt, state: dict[str, Any], origin: Floats, steps: Floats, children: int
-) -> None:
-    """Start a search whose points count `steps` from the coordinates `origin`."""
-    state.update(origin=origin, units=steps)
-    attempt.begin(np.zeros(len(origin)), 1.0, children)
-
-
-def maker(
-    state: dict[str, Any], context: Context, like: Individual
-) -> Callable[[Floats], Individual]:
-    """Return the function from the points of that search to individuals."""
-    return lambda point: individual_at(context, state["origin"] + state["units"] * point, like)
-
-
-def last_child(
-    generation: Generation, state: dict[str, Any], context: Context
-) -> Individual | None:
-    """Return an individual with the structure that is being searched, if the search can go on."""
-    if "origin" not in state or state["noisy"] != context.noisy:
-        return None
-    known = [*(child for _, child in generation.previous), *generation.population]
-    size = len(state["origin"])
-    return next((each for each in known if len(context.vector_fields(each)) == size), None)
-
-
-def searches_values(genotype: type[Genotype]) -> bool:
-    """Return whether the genotype's numbers are its network's, as a search among them needs."""
-    return not genotype.trains_to_express
+def _window(state: dict[str, Any]) -> float:
+    """Return Hansen's number of generations in which a covariance can turn."""
+    return 10 + 30 * len(state["mean"]) / state["children"]
 
 
 def cma_preset(genotype: type[Genotype], problem: Problem) -> Preset | None:
     """CMA-ES with restarts: the weights of a fixed network, without gradients."""
-    if not searches_values(genotype):
+    if genotype.trains_to_express:  # then its genes are not the network's weights
         return None
-    return Preset(
-        encoding="real",
+    return replace(
+        objective_preset(problem, mutations=[]),
         encoding_settings={"bits": 24},
-        mate=[],
         mutate=["cma"],
-        select="tournament",
-        survive="comma" if problem.noisy else "plus",
-        population_size=1,
-        generations=1000,
-        stop_at_once=True,
-        patience=250,
-        tolerance=1e-9,
+        as_population={},
+        tolerance=_TOLERANCE,
     )

@@ -11,8 +11,8 @@ from pnn_deap.checks import Floats
 from pnn_deap.context import Context
 from pnn_deap.genotypes.individual import Individual
 from pnn_deap.genotypes.stages import Stage
+from pnn_deap.methods.cma.around import begin_around, last_child, maker
 from pnn_deap.methods.cma.attempt import Attempt, gains
-from pnn_deap.methods.cma.fixed import begin_around, last_child, maker
 from pnn_deap.methods.cma.normal import usual_children
 from pnn_deap.methods.vector_space import coordinates, own_steps, shaken
 from pnn_deap.operators import needs
@@ -64,7 +64,11 @@ def growing_cma(
 
 
 def _begin_next(attempt: Attempt, state: dict[str, Any], stages: list[Stage]) -> None:
-    """Take in the search that has stalled, and choose the next one's stage and start."""
+    """Take in the search that has stalled, and choose the next one's stage and start.
+
+    `tried` counts the searches of the present stage, and `rounds` the returns to the record's
+    stage. `record` is the lowest error so far, and `worst` the first search's first error.
+    """
     if "stage" not in state:
         state.pop("origin", None)
         state.update(stage=0, tried=0, rounds=0, worst=None)
@@ -79,7 +83,8 @@ def _begin_next(attempt: Attempt, state: dict[str, Any], stages: list[Stage]) ->
                 record=attempt.level, record_stage=state["stage"], record_point=attempt.best
             )
 
-    place, record_spread = state["stage"], None  # the last is for a search from the record
+    place = state["stage"]
+    record_spread = None  # if it is set, the next search starts around the record, this widely
     # The first stage is quicker to search afresh, and a stage's first search began at the record.
     if gained and place > 0 and state["tried"] > 1:
         record_spread = _REVISIT_SPREAD

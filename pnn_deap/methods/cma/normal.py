@@ -85,13 +85,12 @@ class Normal:
         path = self.covariance_path = _faded(
             self.covariance_path, fade, steady * math.sqrt(mass) * step
         )
-        kept = 1 - rates.rank_one * (1 - (not steady) * fade * (2 - fade))
-        kept -= rates.rank_mu * weights.sum()
+        stalled_path = 0.0 if steady else fade * (2 - fade)  # the variance that it then lacks
+        kept = 1 - rates.rank_one * (1 - stalled_path) - rates.rank_mu * weights.sum()
+        # A long step with a negative weight could otherwise make a variance negative.
         bounded = np.where(weights < 0, weights * n / (self.draws**2).sum(axis=1), weights)
-        moves, shares = (
-            np.vstack([path, self.steps]),
-            np.r_[rates.rank_one, rates.rank_mu * bounded],
-        )
+        moves = np.vstack([path, self.steps])
+        shares = np.r_[rates.rank_one, rates.rank_mu * bounded]
         learned = shares @ moves**2 if self.covariance.ndim == 1 else (moves.T * shares) @ moves
         self.covariance = kept * self.covariance + learned
 
