@@ -10,6 +10,7 @@ from deap import algorithms
 import pnn_deap as pnn
 from pnn_deap import registry
 from pnn_deap.genotypes.graph.base import GraphGenotype
+from pnn_deap.networks.graph import GraphNetwork
 from tests.naive_graph import naive_forward
 
 GENOTYPES = [
@@ -136,3 +137,19 @@ def test_one_seed_gives_one_run(name):
 def test_a_bad_setting_is_refused(name, settings):
     with pytest.raises(pnn.InputError):
         pnn.make_toolbox("xor", pnn.use(name, **settings))
+
+
+@pytest.mark.parametrize("genotype", ["transfer", "joint(transfers='sigmoid')"])
+@pytest.mark.parametrize(
+    ("first_output", "between_outputs", "cause"),
+    [("relu", 0, "its outputs are relu, linear"), ("linear", 2, "not one layer|feeds another")],
+)
+def test_a_start_that_the_genes_cannot_hold_is_refused(
+    genotype, first_output, between_outputs, cause
+):
+    problem = PROBLEMS["regression"]
+    # The columns are the constant, two inputs, the hidden node and the two outputs.
+    weights = [[1, 1, 1, 0, 0, 0], [1, 0, 0, 1, 0, 0], [1, 0, 0, 1, between_outputs, 0]]
+    start = GraphNetwork.from_matrix(problem.scaling, ["sigmoid", first_output, "linear"], weights)
+    with pytest.raises(pnn.InputError, match=cause):
+        pnn.evolve(pnn.make_toolbox(problem, genotype), population=[start], generations=0)

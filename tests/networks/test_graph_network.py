@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import pnn_deap as pnn
+from pnn_deap.kernels.threads import limit_threads
 from pnn_deap.losses.links import probabilities
 from pnn_deap.networks import graph_training
 from pnn_deap.networks.graph import GraphNetwork
@@ -143,3 +144,19 @@ def test_the_description_computes_the_network(seed):
 def test_a_damaged_network_is_refused(damage):
     with pytest.raises(pnn.InputError):
         replace(GraphNetwork.layered(Scaling.identity(1), [1]), **damage)
+
+
+@pytest.mark.parametrize("kept", [[0, 1, 1, 0], [True, False]])
+def test_keeping_takes_only_a_boolean_for_each_weight(kept):
+    with pytest.raises(pnn.InputError, match="True or False for each of the 4 weights"):
+        GraphNetwork.layered(Scaling.identity(3), []).keeping(kept)
+
+
+def test_many_rows_on_two_cores_match_a_few_at_a_time():
+    toolbox = pnn.make_toolbox("f1", "layers", seed=0)
+    network = toolbox.express(toolbox.individual())
+    X = np.random.default_rng(0).uniform(-1, 1, (200_001, 2))
+    with limit_threads(2):
+        whole = network.predict(X)
+    pieces = [network.predict(piece) for piece in np.array_split(X, 50)]
+    np.testing.assert_array_equal(whole, np.concatenate(pieces))

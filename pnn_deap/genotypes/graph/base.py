@@ -64,6 +64,7 @@ class GraphGenotype(Genotype):
 
     @cached_property
     def data(self) -> GraphLearner | None:
+        """The learner for the problem's rows. An Objective has none."""
         return learner_for(self.problem) if isinstance(self.problem, DataProblem) else None
 
     @property
@@ -115,6 +116,12 @@ class InheritedWeights(GraphGenotype):
             raise self._misfit(f"it is a {type(network).__name__}, not a GraphNetwork")
         return rescaled(network, self.scaling)
 
+    def _check_outputs(self, network: GraphNetwork, also: Sequence[str] = ()) -> None:
+        """Refuse a network whose outputs are neither this problem's usual ones nor in `also`."""
+        outputs = network.transfers[network.n_hidden :]
+        if any(own not in (usual, *also) for own, usual in zip(outputs, self.output_transfers)):
+            raise self._misfit(f"its outputs are {', '.join(outputs)}")
+
     def _misfit(self, cause: str) -> InputError:
         name = type(self).__name__.lower()
         return InputError(f"the genotype {name!r} cannot start from this network: {cause}")
@@ -128,11 +135,9 @@ class InheritedWeights(GraphGenotype):
         # Inputs may be far smaller than the constant 1, and a bias would then drown them.
         noise[network.sources == 0] *= rng.choice((1.0, _QUIET_BIAS))
         chance = draws.random(len(weights))
-        noise *= chance <= max(share, chance.min())
-        self.write(
-            individual,
-            network.with_weights(np.clip(weights + noise, -_LARGEST_WEIGHT, _LARGEST_WEIGHT)),
-        )
+        noise *= chance <= max(share, chance.min())  # at least one weight moves
+        moved = np.clip(weights + noise, -_LARGEST_WEIGHT, _LARGEST_WEIGHT)
+        self.write(individual, network.with_weights(moved))
 
 
 class TrainedWiring(GraphGenotype):
@@ -173,6 +178,5 @@ class TrainedWiring(GraphGenotype):
     def network(self, individual: Individual) -> GraphNetwork:
         assert self.data
         start = self.wiring(individual).randomised(individual.shared[0])
-        return (self.data.descend if self.by_gradient else self.data.train_afresh)(
-            start, self.steps
-        )
+        train = self.data.descend if self.by_gradient else self.data.train_afresh
+        return train(start, self.steps)

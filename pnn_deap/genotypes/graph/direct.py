@@ -14,6 +14,8 @@ from pnn_deap.presets import Preset
 from pnn_deap.problems.base import Problem
 from pnn_deap.settings import use
 
+_USUAL_HIDDEN = 6
+
 
 def from_adjacency(genotype: TrainedWiring, matrix: Any, feedback: bool) -> GraphNetwork:
     """Read a row for each hidden node and output, and a column for each input and node.
@@ -25,7 +27,7 @@ def from_adjacency(genotype: TrainedWiring, matrix: Any, feedback: bool) -> Grap
     matrix = np.asarray(matrix, bool)
     nodes, inputs = len(matrix), genotype.problem.n_inputs
     forward, backward = np.tril(matrix, inputs - 1), np.triu(matrix[:, inputs:]) & feedback
-    while True:
+    while True:  # leaving out one idle node can make its readers idle
         idle = ~(forward.any(axis=1) | backward.any(axis=1))
         if not (forward[:, inputs:] | backward)[:, idle].any():
             break
@@ -49,7 +51,7 @@ class Direct(TrainedWiring):
         problem: Problem,
         encoding: Encoding,
         *,
-        hidden: int = 6,
+        hidden: int = _USUAL_HIDDEN,
         feedback: bool | None = None,
         trainer: Trainer = "levenberg_marquardt",
         steps: int | None = None,
@@ -64,7 +66,8 @@ class Direct(TrainedWiring):
 
     @classmethod
     def presets(cls, problem: Problem) -> dict[str, Preset]:
-        rate = 3 / ((6 + problem.n_outputs) * (problem.n_inputs + 6 + problem.n_outputs))
+        nodes = _USUAL_HIDDEN + problem.n_outputs
+        rate = 3 / (nodes * (problem.n_inputs + nodes))  # three cells of the matrix in each child
         flip = use("point_mutation", rate=rate, scales={"seed": 0.2 / rate})
         return {
             "hybrid": wiring_search(problem, [use("uniform_crossover", rate=0.5)], [flip], 50),

@@ -19,8 +19,9 @@ class GeneCells:
         self._allowed[:, : base + slots] = np.tri(nodes, base + slots, inputs)
         self._allowed[:, delayed:] = feedback
         self.most_connections = int(self._allowed[:, 1:].sum())
-        self._inputs = np.ones(base, bool)
+        self._always_present = np.ones(base, bool)
         cells = np.arange(self._allowed.size).reshape(self.shape)
+        # The columns that read a slot, now or a step ago; and the rest that an output can read.
         of_slots = np.r_[base : base + slots, delayed : delayed + feedback * slots]
         others = np.r_[:base, delayed + slots : delayed + slots + feedback * outputs]
         ways_out = cells[slots:, of_slots].reshape(-1, slots).T
@@ -30,5 +31,5 @@ class GeneCells:
 
     def possible(self, present: np.ndarray, remembered: np.ndarray) -> np.ndarray:
         """Return the connections that the present nodes can have, if only some are fed back."""
-        sources = np.concatenate([self._inputs, present, present & remembered])
+        sources = np.concatenate([self._always_present, present, present & remembered])
         return self._allowed & present[:, None] & sources

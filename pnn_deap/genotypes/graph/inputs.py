@@ -63,4 +63,4 @@ class Inputs(TrainedWiring):
     @cached_property
     def judge(self) -> OnRows:
         assert self.data
-        return OnRows(self.data, self.penalised, self.penalised * self.input_cost)
+        return OnRows(self.data, self.penalised, self.input_cost)

@@ -1,26 +1,20 @@
 """Connectivity and weights, evolved together (Sandoval's section 3.4)."""
 
-import math
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from pnn_deap.checks import Floats, Integers, number, whole_number
 from pnn_deap.encodings.field import Encoding, Field, numbered
 from pnn_deap.errors import InputError
-from pnn_deap.genotypes.graph.base import (
-    MOST_MATRIX_NODES,
-    InheritedWeights,
-    has_feedback,
-)
+from pnn_deap.genotypes.graph.base import MOST_MATRIX_NODES, InheritedWeights, has_feedback
+from pnn_deap.genotypes.graph.chromosomes import Chromosomes, Expressed, Expresser
 from pnn_deap.genotypes.graph.gene_cells import GeneCells
+from pnn_deap.genotypes.graph.joint_draws import JointDraws, usual_start
 from pnn_deap.genotypes.graph.joint_presets import joint_presets
-from pnn_deap.genotypes.graph.presets import (
-    is_noisy_table,
-)
 from pnn_deap.genotypes.graph.stages import joint_stages
 from pnn_deap.genotypes.individual import Individual, Node
 from pnn_deap.genotypes.stages import Stage
@@ -36,16 +30,6 @@ from pnn_deap.streams import numpy_generator
 
 _FREE_OUTPUTS = ("tanh", "linear")  # an Objective does not say what its outputs should be
 _USUAL_WEIGHTS = 400  # unless max_nodes is given, the nodes' inputs and outputs have at most these
-# The sizes of a new connection's weight. Training can grow one that starts harmlessly small.
-_NEW_LINK_TRAINED, _NEW_LINK_UNTRAINED = 0.02, 0.5
-
-
-class Chromosomes(NamedTuple):
-    """A row for each slot and then each output, with `GraphNetwork.from_matrix`'s columns."""
-
-    connectivity: np.ndarray
-    weights: Floats
-    transfers: list[str]
 
 
 class Joint(InheritedWeights):
@@ -80,6 +64,7 @@ class Joint(InheritedWeights):
         slots = whole_number("max_nodes", max_nodes, 1, MOST_MATRIX_NODES)
         self.feedback = has_feedback(problem, feedback)
         self._cells = cells = GeneCells(inputs, slots, outputs, self.feedback)
+        self._draws = JointDraws(problem, cells)
         limit = number("weight_range", weight_range, 1e-6)
 
         def chromosomes(count: int) -> list[Field]:
@@ -100,7 +85,7 @@ class Joint(InheritedWeights):
             ],
             min_nodes=0,
             max_nodes=slots,
-            initial_nodes=initial_nodes or _usual_start(problem),
+            initial_nodes=initial_nodes or usual_start(problem),
         )
 
     @classmethod
@@ -141,35 +126,25 @@ class Joint(InheritedWeights):
         return self._cells.possible(present, np.array(remembered))
 
     def wiring(self, individual: Individual) -> GraphNetwork:
-        network = self._expressed(individual.genes)[0]
+        network = self._expressed(individual.genes).network
         return network.with_weights(network.weights)  # a copy, with a state of its own
 
     def size(self, individual: Individual) -> int:
-        return self._expressed(individual.genes)[0].n_hidden
+        return self._expressed(individual.genes).network.n_hidden
 
     @cached_property
-    def _expressed(self) -> Callable[[Any], tuple[GraphNetwork, Integers]]:
-        @lru_cache(64)
-        def wire(links: bytes, transfers: tuple[str, ...]) -> tuple[GraphNetwork, Integers]:
-            """Return a wiring whose weights are their own places in the matrix, and its rows."""
-            mask = np.frombuffer(links, bool).reshape(self._cells.shape)
-            places = np.arange(mask.size).reshape(mask.shape)
-            whole = GraphNetwork.from_matrix(self.scaling, transfers, places, mask)
-            return whole.trimmed(), np.flatnonzero(whole.needed_signals()[-len(transfers) :])
-
-        @lru_cache(256)
-        def express(genes: Any) -> tuple[GraphNetwork, Integers]:
-            """Return the network, and the matrices' row for each of its nodes."""
-            links, weights, transfers = self.chromosomes(self.individual_class(*genes))
-            wiring, rows = wire(links.tobytes(), tuple(transfers))
-            return wiring.with_weights(weights.take(wiring.weights.astype(int))), rows
-
-        return express
+    def _expressed(self) -> Callable[[Any], Expressed]:
+        """A function of an individual's `genes`, which remembers its recent answers."""
+        express = Expresser(self.scaling)
+        return lru_cache(256)(
+            lambda genes: express(self.chromosomes(self.individual_class(*genes)))
+        )
 
     # From a network to genes
 
     def write(self, individual: Individual, model: GraphNetwork) -> None:
-        self._encode_matrices(individual, *self._matrices(individual, model))
+        edited = Expressed(model, self._expressed(individual.genes).rows)
+        self._encode_matrices(individual, *edited.matrices(self._cells.shape))
 
     def individual_of(self, network: Network) -> Individual:
         graph = self._in_own_units(network)
@@ -180,34 +155,20 @@ class Joint(InheritedWeights):
             raise self._misfit("it has feedback, which this search does not allow")
         if not set(hidden) <= set(self.transfers):
             raise self._misfit(f"it needs transfers={tuple(sorted(set(hidden)))}")
-        if list(outputs) != self.output_transfers and (
-            self.data or set(outputs) - {*_FREE_OUTPUTS}
-        ):
-            raise self._misfit(f"its outputs are {', '.join(outputs)}")
+        if (graph.sources[graph.delays == 0] > self.problem.n_inputs + len(hidden)).any():
+            raise self._misfit("one of its outputs feeds another in the same step")
+        self._check_outputs(graph, also=() if self.data else _FREE_OUTPUTS)
         heads = [(slot, self.transfers.index(name)) for slot, name in enumerate(hidden)]
         chosen = () if self.data else tuple(map(_FREE_OUTPUTS.index, outputs))
         individual = self.individual_class(heads, (0,) * 2 * len(self._cells.shared_cells) + chosen)
         rows = np.r_[: len(hidden), self.max_nodes : self.max_nodes + len(outputs)]
-        links, weights = self._placed(graph, rows)
+        links, weights = Expressed(graph, rows).matrices(self._cells.shape)
         links[rows, 0] = True
         self._encode_matrices(individual, links, weights)
         return individual
 
-    def _matrices(self, individual: Individual, network: GraphNetwork) -> tuple[np.ndarray, Floats]:
-        return self._placed(network, self._expressed(individual.genes)[1])
-
-    def _placed(self, network: GraphNetwork, rows: Integers) -> tuple[np.ndarray, Floats]:
-        """Return the connectivity and the weights, with the network's nodes in these rows."""
-        base = 1 + self.problem.n_inputs
-        links, weights = np.zeros(self._cells.shape, bool), np.zeros(self._cells.shape)
-        columns = np.concatenate([np.arange(base), base + rows])[network.sources]
-        cells = rows[network.targets], columns + len(links) * network.delays
-        links[cells], weights[cells] = True, network.weights
-        return links, weights
-
     def _encode_matrices(self, individual: Individual, links: np.ndarray, weights: Floats) -> None:
         """Replace both chromosomes, and drop the nodes that have no part in them."""
-
         encode, field = self.encoding.encode, self.fields[-1]
         zero = encode(field, 0.0)
 
@@ -219,7 +180,7 @@ class Joint(InheritedWeights):
         individual[:] = [
             head + genes(self._cells.node_cells[slot])
             for slot, head in sorted(heads.items())
-            if links[slot, 0]
+            if links[slot, 0]  # every node that is present has a bias
         ]
         output_transfers = individual.shared[2 * len(self._cells.shared_cells) :]
         individual.shared = genes(self._cells.shared_cells) + output_transfers
@@ -228,77 +189,49 @@ class Joint(InheritedWeights):
 
     def random_node(self, rng: Random, slot: int | None = None) -> Node:
         slot = rng.randrange(self.max_nodes) if slot is None else slot
-        ways_out = self._cells.ways_out
-        links, weights = self._random_row(self._cells.node_cells.shape[1] - ways_out, rng)
-        links += [1] * ways_out
-        weights += [rng.gauss(0, self._output_gain) for _ in range(ways_out)]
-        return self.node([slot, rng.randrange(len(self.transfers)), *links, *weights])
+        values = self._draws.node(rng)
+        return self.node([slot, rng.randrange(len(self.transfers)), *values])
 
     def new_individual(self, rng: Random) -> Individual:
         slots = sorted(rng.sample(range(self.max_nodes), rng.randint(*self.initial_nodes)))
-        outputs = self.problem.n_outputs
-        width = len(self._cells.shared_cells) // outputs
-        rows = [self._random_row(width, rng) for _ in range(outputs)]
-        values: list[float] = [link for links, _ in rows for link in links]
-        values += [self._output_gain * weight for _, weights in rows for weight in weights]
+        values = self._draws.outputs(rng)
         values += [rng.randrange(len(_FREE_OUTPUTS)) for _ in self.shared_fields[len(values) :]]
         nodes = [self.random_node(rng, slot) for slot in slots]
         return self.individual_class(nodes, self.shared_genes(values))
-
-    @property
-    def _output_gain(self) -> float:
-        """Where training follows, a new node starts quietly so as not to undo earlier work."""
-        return 0.1 if self.data else 1.0
-
-    def _random_row(self, width: int, rng: Random) -> tuple[list[int], list[float]]:
-        """Connect the bias, every input and half of the nodes."""
-        inputs = self.problem.n_inputs
-        # Nodes range from nearly linear to nearly a step across the data.
-        size = rng.uniform(0.25, 1) / math.sqrt(inputs)
-        if self.data:
-            bias, from_input, from_node = 1.0, 2 * size, 0.5
-        else:  # the inputs are not standardised, and are often small
-            bias, from_input, from_node = rng.choice((2.5, 0.05)) * size, 5 * size, 0.9
-        sizes = [bias, *[from_input] * inputs, *[from_node] * (width - 1 - inputs)]
-        links = [int(i <= inputs or rng.random() < 0.5) for i in range(width)]
-        return links, [rng.gauss(0, each) for each in sizes]
 
     # What operators call
 
     def connect(self, individual: Individual, share: float, rng: Random) -> None:
         """Switch on this share of the absent connections, or one, with small weights."""
-        links, weights = self._matrices(individual, self._expressed(individual.genes)[0])
+        links, weights = self._expressed(individual.genes).matrices(self._cells.shape)
         possible = self._possible(links[:, 0], self.chromosomes(individual).transfers)
         absent = np.flatnonzero(possible & ~links).tolist()
         for cell in rng.sample(absent, min(len(absent), int(share * len(absent)) + 1)):
             links.put(cell, True)
-            weights.put(cell, rng.gauss(0, _NEW_LINK_TRAINED if self.data else _NEW_LINK_UNTRAINED))
+            weights.put(cell, self._draws.weight(rng))
         self._encode_matrices(individual, links, weights)
 
     def disconnect(self, individual: Individual, share: float, rng: Random) -> bool:
         """Cut this share of the connections, or one. Return whether there was any to cut."""
-        network = self._expressed(individual.genes)[0]
+        network = self._expressed(individual.genes).network
         count = min(network.n_connections, int(share * network.n_connections) + 1)
-        bias = numpy_generator(rng).lognormal(0, 1, network.n_parameters)
+        luck = numpy_generator(rng).lognormal(0, 1, network.n_parameters)  # so that calls differ
         if self.data and not self.costs and network.n_parameters <= MOST_CURVED_WEIGHTS:
-            thinner = self.data.thinned(network, count, bias)
+            thinner = self.data.thinned(network, count, luck)
         else:
-            strength = np.where(network.sources > 0, bias * abs(network.weights), np.inf)
-            thinner = network.keeping(strength.argsort().argsort() >= count)
+            strength = np.where(network.sources > 0, luck * abs(network.weights), np.inf)
+            ranks = strength.argsort().argsort()
+            thinner = network.keeping(ranks >= count)
         self.write(individual, thinner)
         return thinner.n_parameters < network.n_parameters
 
     def remove_node(self, individual: Individual, index: int) -> None:
         network, rows = self._expressed(individual.genes)
-        slot = individual[index][0]
-        if self.data and slot in rows and all(node[0] != slot for node in individual[index + 1 :]):
-            links, weights = self._matrices(
-                individual, self.data.without_node(network, rows.tolist().index(slot))
-            )
-            del individual[index]
-            self._encode_matrices(individual, links, weights)
-        else:
-            del individual[index]
+        place = self.hidden_places(individual)[index]
+        del individual[index]
+        if self.data and place is not None:
+            without = Expressed(self.data.without_node(network, place), rows)
+            self._encode_matrices(individual, *without.matrices(self._cells.shape))
 
     def hidden_places(self, individual: Individual) -> list[int | None]:
         network, rows = self._expressed(individual.genes)
@@ -313,13 +246,6 @@ class Joint(InheritedWeights):
         if self.data and isinstance(self.problem, DataProblem):
             return SurveyCostsOnRows(self.costs, self.data, self.problem.Y.size)
         return SurveyCosts(self.costs)
-
-
-def _usual_start(problem: Problem) -> tuple[int, int]:
-    """Return the fewest and the most nodes of a new network. Tables need more than logic."""
-    if not isinstance(problem, DataProblem):
-        return 0, 1
-    return (1, 10) if is_noisy_table(problem) else (1, 3)
 
 
 def _checked_costs(costs: Any) -> tuple[float, ...]:

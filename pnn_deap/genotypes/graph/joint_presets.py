@@ -1,12 +1,7 @@
 """The algorithms of the genotype `joint`: the default, and the survey's two."""
 
 from pnn_deap.genotypes.graph.gene_cells import GeneCells
-from pnn_deap.genotypes.graph.presets import (
-    gradient_free,
-    memetic,
-    simple_ga,
-    without_crossover,
-)
+from pnn_deap.genotypes.graph.presets import gradient_free, memetic, simple_ga, without_crossover
 from pnn_deap.presets import Preset
 from pnn_deap.problems.base import Problem
 from pnn_deap.problems.data import DataProblem

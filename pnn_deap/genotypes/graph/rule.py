@@ -8,81 +8,18 @@ from itertools import combinations
 
 import numpy as np
 
-from pnn_deap.checks import Floats, whole_number
+from pnn_deap.checks import whole_number
 from pnn_deap.encodings.field import Encoding, Field
 from pnn_deap.errors import InputError
 from pnn_deap.genotypes.graph.base import MOST_MATRIX_NODES, GraphGenotype
-from pnn_deap.genotypes.graph.outputs import learner_for
+from pnn_deap.genotypes.graph.lessons import Examiner, Lesson
 from pnn_deap.genotypes.graph.presets import simple_ga
 from pnn_deap.genotypes.individual import Individual
 from pnn_deap.networks.graph import GraphNetwork
-from pnn_deap.networks.graph.local_rule import VARIABLES, apply_rule
-from pnn_deap.networks.graph_training import GraphTrainable
-from pnn_deap.networks.learner import Score
+from pnn_deap.networks.graph.local_rule import VARIABLES
 from pnn_deap.presets import Preset
 from pnn_deap.problems.base import Problem
-from pnn_deap.problems.data import DataProblem
 from pnn_deap.settings import Count, use
-
-_TERM_COST = 0.01  # the share by which a term raises the fitness
-_SIGMOID_SLOPE = 0.25  # at its steepest
-_HIDDEN_GAIN = 2  # fixed nodes must be curved across the data to add anything to the inputs
-
-
-class _Lesson:
-    """One task, and the network whose output weights a rule is to train from zero."""
-
-    def __init__(self, problem: Problem, hidden: int) -> None:
-        if not isinstance(problem, DataProblem) or problem.feedback:
-            raise InputError(
-                "the genotype 'rule' learns from a Regression or a Classification, and was given "
-                f"{type(problem).__name__}; for Sequences or an Objective, use 'joint'"
-            )
-        self.data = data = learner_for(problem)
-        base, nodes = 1 + problem.n_inputs, hidden + problem.n_outputs
-        mask = np.zeros((nodes, base + nodes), bool)
-        mask[:, :base] = mask[hidden:, : base + hidden] = True
-        transfers = ["tanh"] * hidden + data.output_transfers
-        start = GraphNetwork.from_matrix(data.scaling, transfers, mask).randomised(0)
-        self.start, self.fixed = start.with_weights(_HIDDEN_GAIN * start.weights), hidden * base
-        signals = GraphTrainable(start, data.samples).values(self.start.weights)
-        self.inputs = signals[: base + hidden].T.copy()
-        self.squashed = np.array([problem.classify or t != "linear" for t in data.output_transfers])
-        slope = _SIGMOID_SLOPE if self.squashed.all() else 1
-        # In these units one rule suits any number of inputs, and both kinds of output.
-        self.unit = 1 / (slope * float((self.inputs**2).sum(axis=1).mean()))
-        self.shares = data.samples.weights / data.samples.weights.mean()
-
-    def network(self, theta: Floats, rate: float, updates: int) -> GraphNetwork:
-        weights, targets = (
-            np.zeros((len(self.squashed), self.inputs.shape[1])),
-            self.data.samples.targets,
-        )
-        apply_rule(
-            theta,
-            rate * self.unit,
-            updates,
-            self.inputs,
-            targets,
-            self.shares,
-            self.squashed,
-            weights,
-        )
-        return self.start.with_weights(np.append(self.start.weights[: self.fixed], weights))
-
-
-class _Examiner:
-    """Judges a rule by the networks that it has trained, and by how many terms it pays for."""
-
-    def __init__(self, lessons: list[_Lesson]) -> None:
-        self._lessons = lessons
-
-    def score(self, model: tuple[list[GraphNetwork], int]) -> Score:
-        networks, terms = model
-        measures = [each.data.measure(network) for each, network in zip(self._lessons, networks)]
-        # Tasks have different units, so each counts by its error in scaled ones.
-        mean = sum(each.relative for each in measures) / len(measures)
-        return Score(mean * (1 + _TERM_COST * terms), measures[0].error)
 
 
 class Rule(GraphGenotype):
@@ -115,10 +52,11 @@ class Rule(GraphGenotype):
         self.tasks, self.updates, self.penalised = tuple(tasks), updates, penalised
         lengths = range(1, 1 + whole_number("order", order, 1, len(VARIABLES)))
         self.terms = ["".join(term) for n in lengths for term in combinations(VARIABLES, n)]
+        switch = [Field("used", choices=2)] if penalised else []
         super().__init__(
             problem,
             encoding,
-            fields=[Field("theta", -1, 1), *[Field("used", choices=2)] * penalised],
+            fields=[Field("theta", -1, 1), *switch],
             shared_fields=[Field("rate", 0.003, 3, log=True)],
             min_nodes=len(self.terms),
             max_nodes=len(self.terms),
@@ -150,7 +88,7 @@ class Rule(GraphGenotype):
 
     def teach(self, individual: Individual, problem: Problem) -> GraphNetwork:
         """Return the network that the individual's rule trains on any other problem."""
-        return self._taught(individual, [_Lesson(problem, self.hidden)])[0]
+        return self._taught(individual, [Lesson(problem, self.hidden)])[0]
 
     def wiring(self, individual: Individual) -> GraphNetwork:
         return self._taught(individual, self._lessons[:1])[0]
@@ -163,10 +101,10 @@ class Rule(GraphGenotype):
         return self._taught(individual, self._lessons), terms
 
     @cached_property
-    def judge(self) -> "_Examiner":
-        return _Examiner(self._lessons)
+    def judge(self) -> Examiner:
+        return Examiner(self._lessons)
 
-    def _taught(self, individual: Individual, lessons: list[_Lesson]) -> list[GraphNetwork]:
+    def _taught(self, individual: Individual, lessons: list[Lesson]) -> list[GraphNetwork]:
         theta, (rate,) = np.zeros((2,) * len(VARIABLES)), self.shared_values(individual)
         theta[self._term_places] = list(self.coefficients(individual).values())
         return [lesson.network(theta, rate, self.updates) for lesson in lessons]
@@ -177,5 +115,5 @@ class Rule(GraphGenotype):
         return tuple(np.array([[int(each in term) for term in self.terms] for each in VARIABLES]))
 
     @cached_property
-    def _lessons(self) -> list[_Lesson]:
-        return [_Lesson(problem, self.hidden) for problem in (self.problem, *self.tasks)]
+    def _lessons(self) -> list[Lesson]:
+        return [Lesson(problem, self.hidden) for problem in (self.problem, *self.tasks)]

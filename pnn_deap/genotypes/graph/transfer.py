@@ -39,8 +39,6 @@ class Transfer(InheritedWeights):
     A new node is Gaussian with probability `gaussian_share`. `nodes` fixes their number.
     """
 
-    size = staticmethod(len)  # type: ignore[assignment]
-
     def __init__(
         self,
         problem: Problem,
@@ -88,7 +86,7 @@ class Transfer(InheritedWeights):
     @classmethod
     def presets(cls, problem: Problem) -> dict[str, Preset]:
         switch = use("point_mutation", rate=0.02, scales={"bias": 0, "w": 0, "v": 0, "offset": 0})
-        resize = [use("delete_worst", rate=0.15), use("add_random", rate=0.2)]
+        add = use("add_random", rate=0.2)
         if isinstance(problem, DataProblem):
             learn, generations = use("backpropagation", epochs=30), 40
             hybrid = memetic(
@@ -104,12 +102,12 @@ class Transfer(InheritedWeights):
             )
         else:
             learn, generations = use("perturb_weights"), 300
-            hybrid = gradient_free(problem, [use("delete_random", rate=0.1), resize[1], switch])
+            hybrid = gradient_free(problem, [use("delete_random", rate=0.1), add, switch])
         fixed = simple_ga(0, generations, 10, nodes=10, penalised=False, weight_range=32.0)
         paper = without_crossover(fixed, [switch, learn], "round_robin")
         growing = replace(
             paper,
-            mutate=[*resize, switch, learn],
+            mutate=[use("delete_worst", rate=0.15), add, switch, learn],
             genotype_settings=paper.genotype_settings | {"nodes": None, "initial_nodes": (4, 10)},
         )
         return {"hybrid": hybrid, "paper": paper, "growing": growing}
@@ -117,6 +115,7 @@ class Transfer(InheritedWeights):
     @cached_property
     def stages(self) -> list[Stage]:
         """The networks that `growing_cma` climbs through."""
+        # The Gaussian nodes are spread evenly: one wherever their share passes a whole number.
         gaussians = np.diff(np.floor(self.gaussian_share * np.arange(self.max_nodes + 1)))
         kinds = [_KINDS[int(each)] for each in gaussians]
         return transfer_stages(self.scaling, kinds, self.min_nodes)
@@ -138,7 +137,7 @@ class Transfer(InheritedWeights):
         hidden, base = len(individual), 1 + self.problem.n_inputs
         table = np.reshape([self.values(node) for node in individual], (hidden, len(self.fields)))
         nodes = hidden + self.problem.n_outputs
-        matrix = np.full((nodes, base + nodes), np.nan)
+        matrix = np.full((nodes, base + nodes), np.nan)  # NaN where there is no connection
         matrix[:hidden, :base] = table[:, 1 : 1 + base]
         matrix[hidden:, 0] = self.shared_values(individual)
         matrix[hidden:, base : base + hidden] = table[:, 1 + base :].T
@@ -157,12 +156,17 @@ class Transfer(InheritedWeights):
         graph = self._in_own_units(network)
         kinds = graph.transfers[: graph.n_hidden]
         from_node, to_output = graph.sources > self.problem.n_inputs, graph.targets >= len(kinds)
-        layered = ((from_node == to_output) | (graph.sources == 0)).all()
+        from_output = graph.sources > self.problem.n_inputs + len(kinds)
+        layered = ((from_node == to_output) | (graph.sources == 0)).all() and not from_output.any()
         if graph.has_feedback or not layered or not set(kinds) <= set(_KINDS):
             raise self._misfit("it is not one layer of sigmoid and Gaussian nodes")
+        self._check_outputs(graph)
         individual = self.individual_class([(_KINDS.index(kind),) for kind in kinds])
         self.write(individual, graph)
         return individual
+
+    def size(self, individual: Individual) -> int:
+        return len(individual)
 
     def hidden_places(self, individual: Individual) -> range:
         return range(len(individual))
