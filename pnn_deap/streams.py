@@ -28,6 +28,11 @@ def numpy_generator(rng: random.Random) -> np.random.Generator:
     return np.random.default_rng(rng.getrandbits(64))
 
 
+def uniforms(rng: random.Random, count: int) -> np.ndarray:
+    """Return `count` random numbers from 0 up to 1, drawn from `rng` in one go."""
+    return np.frombuffer(rng.randbytes(4 * count), "<u4") * 2.0**-32
+
+
 def is_built_in(part: Any) -> bool:
     """Return whether a function, class or object is this package's own."""
     while isinstance(part, partial):

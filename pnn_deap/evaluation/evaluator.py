@@ -121,7 +121,7 @@ class Evaluator:
         """Return a number for each node: the lower, the more the network needs that node."""
         genotype, learner = self.genotype, self._node_ranker
         if self._ranks_in_batches:
-            return list(self._judge.node_errors_of([individual])[0])
+            return self._judge.node_errors_of([individual])[0]
         if learner is not None and (places := genotype.hidden_places(individual)) is not None:
             errors = learner.node_errors(genotype.read(individual))
             return [0.0 if place is None else errors[place] for place in places]
@@ -134,7 +134,7 @@ class Evaluator:
         return [-rating.score.fitness for rating in self._all_rated(rests)]
 
     def node_errors_of(self, individuals: Sequence[Individual]) -> list[list[float]]:
-        """Return `node_errors` for several individuals, in lists that are not to be changed."""
+        """Return `node_errors` for several individuals."""
         if self._ranks_in_batches:
             return self._judge.node_errors_of(individuals)
         return list(map(self.node_errors, individuals))

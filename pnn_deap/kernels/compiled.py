@@ -4,10 +4,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
 from numba import njit
 
 from pnn_deap.kernels.cache import KernelCache
 
+_CACHE_LINE = 64  # bytes
 # Sums may be reordered so that they vectorise; NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
@@ -29,3 +31,11 @@ def helper(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call. It becomes part of their machine code."""
     options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
     return njit(**options)(function)
+
+
+@helper
+def aligned(rows: int, columns: int, dtype: Any) -> np.ndarray:
+    """Return an empty array that begins on a cache line, so that no vector straddles two."""
+    spare = np.empty(rows * columns + _CACHE_LINE, dtype)
+    first = -np.int64(spare.ctypes.data) % _CACHE_LINE // spare.itemsize
+    return spare[first : first + rows * columns].reshape(rows, columns)

@@ -32,8 +32,8 @@ def append_best(generation: Generation, *, rate: Rate = 0.1, rng: Random, contex
             takers.append(i)
             mates.append(children[mate])
     # All are chosen first, so that a node which a mate has just been given is no candidate.
-    errors = context.node_errors_of(mates)
-    gifts = [mate[own.index(min(own))] for mate, own in zip(mates, errors)]
+    errors = iter(context.node_errors_of([mate for mate in mates if len(mate) > 1]))
+    gifts = [mate[_least(next(errors))] if len(mate) > 1 else mate[0] for mate in mates]
     for i, gift in zip(takers, gifts):
         generation.edit(i).append(gift)
 
@@ -84,6 +84,10 @@ def blend(
     if rng.random() < rate:
         _pairwise(a, b, context, mix)
     return a, b
+
+
+def _least(values: list[float]) -> int:
+    return values.index(min(values))
 
 
 def _pairwise(

@@ -14,13 +14,14 @@ from pnn_deap.operators.generation import Generation
 
 Scales = dict[str, float] | None
 SHARED = -1  # the row of `individual.shared`
-Hit = tuple[int, int, int, Field, int]  # the child, the row, the column, its field, the bit
+Site = tuple[int, Field, int]  # the column, its field, the bit
+Hit = tuple[int, int, int, Field, int]  # the child and the row, and then the site
 
 
 class _Row(NamedTuple):
     """The sites of a node, or of the shared genes, on a line. Each is as long as its scale."""
 
-    sites: list[tuple[int, Field, int]]  # the column, its field, the bit
+    sites: list[Site]
     ends: list[float]
     length: float
 
@@ -48,33 +49,39 @@ def hits(
 ) -> list[Hit]:
     """Pick each site, a bit or a gene, with probability 1 - (1 - rate)**scale.
 
-    All the children's sites lie along one line. The gaps between hits are drawn directly, so the
-    cost follows the hits and not the sites.
+    The sites of all the children's nodes lie along one line, and those of their shared genes
+    along another. The gaps between hits are drawn directly, so the cost follows the hits.
     """
     key = ("sites", by_bit, *scales.items()) if scales else "bits" if by_bit else "genes"
     rows = context.memo.get(key) or context.memo.setdefault(key, _rows(context, scales, by_bit))
     node, shared = rows
-    if rate <= 0:
-        return []
-    gap, draw = 1 / log1p(-rate) if rate < 1 else 0.0, rng.random
     found: list[Hit] = []
-    node_length, shared_length = node.length, shared.length
-    at = log(1 - draw()) * gap  # measured from the start of the present row
-    for i, count in enumerate(map(len, generation.current)):
-        row, left = 0, count * node_length + shared_length
-        while at < left:
-            while at >= node_length and row < count:
-                at, row = at - node_length, row + 1
-            sites, ends, _ = node if row < count else shared
-            site = bisect(ends, at)
-            if site == len(ends):  # rounding carried it just past the end
-                left = at
-                break
-            column, field, bit = sites[site]
-            found.append((i, row if row < count else SHARED, column, field, bit))
-            at = ends[site] + log(1 - draw()) * gap
-            left = (count - row) * node_length + shared_length
-        at -= left
+    if rate <= 0:
+        return found
+    children, mean_gap = generation.current, -1 / log1p(-rate) if rate < 1 else 0.0
+    child = first = 0  # the child that the line has reached, and the number of its first node
+    for index, site in _struck(node, sum(map(len, children)), mean_gap, rng):
+        while index - first >= len(children[child]):
+            first += len(children[child])
+            child += 1
+        found.append((child, index - first, *site))
+    if shared.length:
+        found += [(i, SHARED, *site) for i, site in _struck(shared, len(children), mean_gap, rng)]
+    return found
+
+
+def _struck(row: _Row, count: int, mean_gap: float, rng: Random) -> list[tuple[int, Site]]:
+    """Lay `count` such rows end to end. Return the sites that are hit, with their rows' numbers."""
+    sites, ends, length = row
+    found, index, at = [], 0, 0.0  # `at` is measured from the start of the present row
+    while (at := at - mean_gap * log(1 - rng.random())) < (count - index) * length:
+        passed, at = divmod(at, length)
+        index += int(passed)
+        if index == count:  # rounding has carried it just past the end
+            break
+        place = bisect(ends, at)
+        found.append((index, sites[place]))
+        at = ends[place]
     return found
 
 

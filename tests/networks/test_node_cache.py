@@ -55,7 +55,8 @@ def test_eviction_changes_no_error(monkeypatch):
     roomy = genotype(data)
     networks = relatives(roomy, 60)
     expected = roomy.fitnesses(networks), list(map(roomy.node_errors, networks))
-    monkeypatch.setattr(node_cache, "_SLOTS", 1)  # leaves room for two full networks
+    monkeypatch.setattr(node_cache, "_REMEMBERED_PRODUCTS", 4)
+    monkeypatch.setattr(node_cache, "_BATCH_NODES", 25)
     monkeypatch.setattr(node_cache, "_REMEMBERED_NODES", 5)
     tight = genotype(data)
     for _ in range(2):

@@ -4,17 +4,18 @@ from collections import Counter
 from random import Random
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from deap import tools
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pnn_deap.genotypes.individual import Individual
+from pnn_deap.operators.proportions import wheel_shares
 from pnn_deap.operators.selection import (
     roulette,
     sigma_truncation,
     tournament,
-    truncation_weights,
     uniform,
 )
 from pnn_deap.operators.survival import best_per_size, comma, elitism, plus, round_robin
@@ -42,7 +43,8 @@ def shares(select, values, k=6000, **options):
 
 def test_truncation_weights_are_the_excess_over_the_cutoff():
     # Mean 4 and σ 2, so the cutoff is 4 - 0.75 * 2 = 2.5.
-    assert truncation_weights([1, 3, 4, 5, 7], 0.75) == pytest.approx([0, 0.5, 1.5, 2.5, 4.5])
+    shares = wheel_shares(np.array([1.0, 3, 4, 5, 7]), True, 0.75)
+    assert shares == pytest.approx([0, 0.5, 1.5, 2.5, 4.5])
 
 
 @pytest.mark.parametrize(

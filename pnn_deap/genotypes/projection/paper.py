@@ -9,7 +9,7 @@ from pnn_deap.checks import Floats, number, unknown
 from pnn_deap.encodings.field import Encoding, Field, numbered
 from pnn_deap.errors import InputError
 from pnn_deap.genotypes.base import Genotype
-from pnn_deap.genotypes.individual import Individual, Node
+from pnn_deap.genotypes.individual import Individual
 from pnn_deap.networks.base import Network
 from pnn_deap.networks.projection.kernels import projected
 from pnn_deap.networks.projection.network import ProjectionNetwork, unit_rows
@@ -160,12 +160,10 @@ class PaperPNN(Genotype):
         points = projected(rows.inputs, self.h)
         unit = float(scaling.output_scale.max())
         shares = (scaling.output_scale / unit) ** 2 / scaling.n_outputs
-        data = points, rows.targets, rows.weights, shares
-        alone = self.node_error == "stand_alone"
-        return NodeCache(*data, self._shape, self.max_nodes, unit=unit, alone=alone)
-
-    def _shape(self, node: Node) -> tuple[tuple[float, ...], list[float]]:
-        values, at = self.values(node), self._mu
-        mu = values[at]
-        values[at], values[at + 1] = mu * self.radius, mu if values[at + 1] >= 0.5 else 0.0
-        return tuple(values[: at + 2]), values[at + 2 :]
+        return NodeCache(
+            *(points, rows.targets, rows.weights, shares, self.values),
+            max_nodes=self.max_nodes,
+            radius=self.radius,
+            unit=unit,
+            alone=self.node_error == "stand_alone",
+        )

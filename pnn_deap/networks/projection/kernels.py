@@ -36,16 +36,6 @@ def weighted_sum(
         i += 1
 
 
-@helper
-def node_output(
-    weights: np.ndarray, points: np.ndarray, start: int, count: int, out: np.ndarray
-) -> None:
-    """Eq. 4 for one node on `count` projected points, in the precision of the arrays."""
-    weighted_sum(weights, points, start, count, out)
-    for n in range(count):
-        out[n] = logistic(out[n])
-
-
 def projected(inputs: Floats, h: float) -> Floats:
     """Eq. 1 with R = 1: return (inputs + 1, rows) points on the unit sphere for (inputs, rows)."""
     points = np.vstack([inputs, np.full(inputs.shape[1], h)])

@@ -1,14 +1,13 @@
 """Errors of many projection networks that share most of their nodes.
 
 A network's squared error is a quadratic form in the inner products between its nodes' outputs
-and the targets. Outputs (float32) and products (float64) are kept, so only a new node, or a new
-pair of nodes, costs a pass over the rows.
+and the targets. Those products are kept, so only a new pair of nodes costs a pass over the rows.
+The outputs are not kept: computing one again takes about as long as fetching it from memory.
 """
 
 import threading
-from collections import deque
 from collections.abc import Callable, Hashable, Sequence
-from itertools import chain
+from itertools import accumulate, chain, pairwise
 from struct import Struct
 from typing import Any
 
@@ -21,28 +20,37 @@ from pnn_deap.networks.projection.node_cache_kernels import (
     NODE_ALONE,
     RMSE,
     WITHOUT_NODE,
-    missing_pairs,
+    look_up,
     pass_rows,
     quadratic_forms,
 )
 
-_BYTES = 48 * 2**20  # more would fall out of the processor's cache, and cost page faults
-_SLOTS = 256
-_BATCH = 64  # networks measured at once, so that an eviction costs the same in any population
-_RECENT_BATCHES = 3
-_REMEMBERED_NETWORKS = 1024
-_REMEMBERED_NODES = 8192
+_REMEMBERED_PRODUCTS = 2**14  # a power of two
+_REMEMBERED_NODES = 4096
+_BATCH_NODES = 640  # measured at once, at most; a block of their outputs fits the processor's cache
 
 Nodes = Sequence[Hashable]
-# Maps a node to its shape (w, of any length; μ·R; μ·β) and its output weights.
-Decode = Callable[[Any], tuple[tuple[float, ...], Sequence[float]]]
+
+
+class _Records(dict[Hashable, bytes]):
+    """Each node's values as packed doubles. Joining bytes is far quicker than filling an array."""
+
+    def __init__(self, values: Callable[[Any], Sequence[float]], width: int) -> None:
+        self._values, self._pack = values, Struct(f"{width}d").pack
+
+    def __missing__(self, node: Hashable) -> bytes:
+        if len(self) >= _REMEMBERED_NODES:
+            self.clear()
+        record = self[node] = self._pack(*self._values(node))
+        return record
 
 
 class NodeCache:
-    """Each distinct shape has a slot: a row of outputs. The targets fill the first slots.
+    """`values` turns a node into (w of any length, μ, β, v). β counts as 0 or 1.
 
-    `shares` weighs the outputs' mean squared errors in the total, and `unit` multiplies an RMSE.
-    With `alone`, a node's error is its own, and otherwise minus the network's without it.
+    `points` lie on the unit sphere, and `radius` is the sphere's real one. `shares` weighs the
+    outputs' mean squared errors in the total, and `unit` multiplies an RMSE. With `alone`, a
+    node's error is its own, and otherwise minus the network's without it.
     """
 
     def __init__(
@@ -51,139 +59,59 @@ class NodeCache:
         targets: Floats,
         weights: Floats,
         shares: Floats,
-        decode: Decode,
-        max_nodes: int,
+        values: Callable[[Any], Sequence[float]],
         *,
-        unit: float = 1.0,
-        alone: bool = False,
+        max_nodes: int,
+        radius: float,
+        unit: float,
+        alone: bool,
     ) -> None:
-        self._unit, self._node_measure = unit, NODE_ALONE if alone else WITHOUT_NODE
-        self._node_errors: dict[tuple[Hashable, ...], list[float]] = {}
-        self._reserved, self._rows = targets.shape
-        self._decode, self._shares = decode, shares
-        self._points = points.astype(np.float32)
         uniform = (weights == weights[0]).all()
-        self._roots = np.sqrt(weights[:0] if uniform else weights / weights.mean()).astype("f4")
-        slots = self._reserved + max(min(_SLOTS, _BYTES // (4 * self._rows)), 2 * max_nodes)
-        self._outputs = np.empty((slots, self._rows), np.float32)
-        self._outputs[: self._reserved] = targets if uniform else targets * self._roots
-        self._products = np.full((slots, slots), np.nan)
-        self._pairs = np.empty((slots * (slots + 1) // 2, 2), np.int64)
-        self._chunks = -(-self._rows // CHUNK)
-        # Kernels read packed doubles: joining bytes is far quicker than filling an array.
-        self._record = Struct(f"{1 + self._reserved}d")  # a slot, then output weights
-        self._order = Struct(f"{3 + len(points)}d")  # a slot, then the shape to compute there
-        self._end = self._record.pack(-1, *shares)  # follows each network's records
-        self._records: dict[Hashable, bytes] = {}
-        self._slots: dict[tuple[float, ...], int] = {}
-        self._orders: list[bytes] = []
-        self._recent: deque[Sequence[Nodes]] = deque(maxlen=_RECENT_BATCHES)
+        roots = np.sqrt(weights[:0] if uniform else weights / weights.mean()).astype(np.float32)
+        targets = (targets if uniform else targets * roots).astype(np.float32)
+        self._rows = points.astype(np.float32), roots, targets, radius
+        self._n_outputs, self._n_rows = targets.shape
+        self._chunks = -(-self._n_rows // CHUNK)
         self._no_sums = np.empty((self._chunks, 0))
+        self._outputs = np.array([shares, np.square(targets, dtype=np.float64).mean(axis=1)])
+        self._unit, self._node_measure = unit, NODE_ALONE if alone else WITHOUT_NODE
+        self._batch = max(1, _BATCH_NODES // max_nodes)
+        self._width = len(points) + 2 + len(targets)
+        self._record_of = _Records(values, self._width).__getitem__
+        self._keys = np.zeros(_REMEMBERED_PRODUCTS, np.int64)
+        self._products = np.zeros(_REMEMBERED_PRODUCTS)
         self._lock = threading.Lock()
-        self._evict([])
 
     def errors(self, individuals: Sequence[Nodes]) -> list[float]:
         """Return each network's RMSE."""
-        errors: list[float] = []
-        with self._lock:
-            for start in range(0, len(individuals), _BATCH):
-                self._recent.append(batch := individuals[start : start + _BATCH])
-                errors += self._measure(batch, RMSE)
+        errors = self._measure(individuals, RMSE)
         return errors if self._unit == 1 else [self._unit * error for error in errors]
 
     def node_errors_of(self, individuals: Sequence[Nodes]) -> list[list[float]]:
-        """Return the error of each network's nodes, as mean squares. The lists are shared."""
-        known, keys = self._node_errors, list(map(tuple, individuals))
-        found: list[Any] = list(map(known.get, keys))
-        if None not in found:
-            return found
-        with self._lock:
-            if len(known) > _REMEMBERED_NETWORKS:
-                known.clear()
-            new = [place for place, errors in enumerate(found) if errors is None]
-            for first in range(0, len(new), _BATCH):
-                places, start = new[first : first + _BATCH], 0
-                errors = self._measure([keys[place] for place in places], self._node_measure)
-                for place in places:
-                    end = start + len(keys[place])
-                    found[place] = known[keys[place]] = errors[start:end]
-                    start = end
-        return found
+        """Return the error of each network's nodes, as mean squares."""
+        errors = self._measure(individuals, self._node_measure)
+        ends = accumulate(map(len, individuals), initial=0)
+        return [errors[start:end] for start, end in pairwise(ends)]
 
     def _measure(self, networks: Sequence[Nodes], wanted: int) -> list[float]:
-        try:
-            packed = self._pack(networks)
-            if packed is None:  # the last generations' nodes are likely to be needed again
-                self._evict([*networks, *chain(*self._recent)])
-                packed = self._pack(networks)
-            if packed is None:
-                self._evict(networks)
-                packed = self._pack(networks)
-            if packed is not None:
-                count = len(networks) if wanted == RMSE else sum(map(len, networks))
-                return self._compute(packed, wanted, count)
-        except BaseException:
-            self._evict([])  # slots may have been promised outputs that were never computed
-            raise
-        if len(networks) == 1:
-            raise ValueError(f"a network of {len(networks[0])} nodes is over max_nodes")
-        half = len(networks) // 2
-        return self._measure(networks[:half], wanted) + self._measure(networks[half:], wanted)
-
-    def _pack(self, networks: Sequence[Nodes]) -> bytes | None:
-        """Return the networks' records, giving new shapes a slot. None if the slots run out."""
-        records, packed = self._records, []
-        if len(records) > _REMEMBERED_NODES:
-            records.clear()
-        end = self._end
-        for network in networks:
-            for node in network:
-                if not (record := records.get(node) or self._new_record(node)):
-                    return None
-                packed.append(record)
-            packed.append(end)
-        return b"".join(packed)
-
-    def _new_record(self, node: Hashable) -> bytes | None:
-        shape, v = self._decode(node)
-        slot = self._slots.get(shape)
-        if slot is None:
-            if not self._free:
-                return None
-            slot = self._slots[shape] = self._free.pop()
-            self._orders.append(self._order.pack(slot, *shape))
-        record = self._records[node] = self._record.pack(slot, *v)
-        return record
-
-    def _compute(self, packed: bytes, wanted: int, count: int) -> list[float]:
-        records = np.frombuffer(packed)
-        pairs = missing_pairs(records, self._reserved, self._products, self._pairs)
-        sums, results = self._no_sums, np.empty(count)
-        if pairs:
-            sums = np.empty((self._chunks, pairs))
-            orders = np.frombuffer(b"".join(self._orders))
-            work = self._rows * (3 * len(orders) + 4 * pairs)
-            data = self._points, self._roots, orders, self._pairs, self._outputs, sums
-            share_among_cores(pass_rows, self._chunks, work, *data)
-            self._orders.clear()
-        quadratic_forms(
-            records, self._shares, self._pairs, sums, self._rows, self._products, wanted, results
-        )
+        if not networks:
+            return []
+        if len(networks) > self._batch:
+            starts = range(0, len(networks), self._batch)
+            batches = (networks[start : start + self._batch] for start in starts)
+            return [error for batch in batches for error in self._measure(batch, wanted)]
+        records = b"".join(map(self._record_of, chain.from_iterable(networks)))
+        nodes = np.ndarray((len(records) // (8 * self._width), self._width), buffer=records)
+        sizes = np.array([*map(len, networks)], np.int64)
+        results, sums = np.empty(len(sizes if wanted == RMSE else nodes)), self._no_sums
+        with self._lock:
+            products, missing = look_up(nodes, sizes, self._n_outputs, self._keys, self._products)
+            if len(missing):
+                sums = np.empty((self._chunks, len(missing)))
+                work = self._n_rows * len(missing) * self._width
+                share_among_cores(pass_rows, self._chunks, work, *self._rows, nodes, missing, sums)
+            quadratic_forms(
+                *(nodes, sizes, self._outputs, products, missing, sums),
+                *(self._keys, self._products, wanted, results),
+            )
         return results.tolist()
-
-    def _evict(self, networks: Sequence[Nodes]) -> None:
-        """Free every slot but those that these networks use and whose outputs exist."""
-        waiting = {self._order.unpack(order)[0] for order in self._orders}
-        records, self._records, self._orders = self._records, {}, []
-        kept = set(range(self._reserved))
-        for node in {node for network in networks for node in network} & records.keys():
-            slot = self._record.unpack(records[node])[0]
-            if slot not in waiting:
-                kept.add(int(slot))
-                self._records[node] = records[node]
-        self._slots = {shape: slot for shape, slot in self._slots.items() if slot in kept}
-        self._free = [slot for slot in reversed(range(len(self._products))) if slot not in kept]
-        stay = np.ix_(list(kept), list(kept))
-        known = self._products[stay]
-        self._products.fill(np.nan)
-        self._products[stay] = np.where(known == np.inf, np.nan, known)
