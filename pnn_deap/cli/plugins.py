@@ -4,11 +4,19 @@ import argparse
 import shutil
 import sys
 import textwrap
+from contextlib import suppress
+from itertools import product
 
 _KINDS = (
     "encoding, mutation, crossover, selection, survival, genotype, preset, problem, loss, "
     "transfer or network"
 )
+
+
+_PRESET_SUMMARIES = {
+    "hybrid": "The default: evolution, with training where the problem allows it.",
+    "paper": "The algorithm that the genotype's source describes.",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,6 +43,7 @@ def _list(args: argparse.Namespace) -> None:
 
     rows = [("KIND", "NAME", "PACKAGE", "SUMMARY")]
     for kind in [args.kind] if args.kind else registry.KINDS:
+        rows += _genotypes_presets() if kind == "preset" else []
         for part in registry.installed(kind):
             try:
                 summary = part.summary()
@@ -49,6 +58,28 @@ def _list(args: argparse.Namespace) -> None:
             room = max(shutil.get_terminal_size().columns - len(start), 30)
             summary = ("\n" + " " * len(start)).join(textwrap.wrap(summary, room))
         print((start + summary).rstrip())
+
+
+def _genotypes_presets() -> list[tuple[str, str, str, str]]:
+    """Return rows for the presets that genotypes carry, which have no entry points."""
+    from pnn_deap import registry
+    from pnn_deap.problems.data import Regression
+    from pnn_deap.problems.objective import Objective
+
+    problems = Regression([[0.0], [1.0]], [0.0, 1.0]), Objective(lambda network: 0.0, 1, 1)
+    genotypes = registry.installed("genotype")
+    carriers: dict[str, dict[str, registry.Part]] = {}
+    for genotype, problem in product(genotypes, problems):
+        with suppress(Exception):  # it does not suit the problem, or is listed as broken
+            for name in genotype.load().presets(problem):
+                carriers.setdefault(name, {})[genotype.unique_name] = genotype
+    rows = []
+    for name, parts in carriers.items():
+        first = min(parts.values(), key=lambda part: part.package != registry.OWN_PACKAGE)
+        owners = "every genotype" if len(parts) == len(genotypes) else ", ".join(parts)
+        summary = f"{_PRESET_SUMMARIES.get(name, '')} It comes with {owners}."
+        rows.append(("preset", name, f"{first.package} {first.version}", summary.strip()))
+    return rows
 
 
 def _check(args: argparse.Namespace) -> None:
