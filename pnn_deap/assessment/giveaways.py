@@ -1,7 +1,7 @@
 """Finds columns that give the target away, and so make any error look too good."""
 
 import numpy as np
-from scipy.stats import rankdata
+import pandas as pd
 
 from pnn_deap.checks import Floats
 from pnn_deap.files.features import Features, title
@@ -25,7 +25,7 @@ def giveaways(
         return {}
     rows = np.random.default_rng(0).permutation(len(y))[:_MOST_ROWS]
     y, found, numbers = y[rows], {}, {}
-    outcome = y if classify else rankdata(y)
+    outcome = y if classify else pd.Series(y).rank().to_numpy()
     for column, values in zip(features.used, readings):
         if isinstance(column, Date):  # a smooth series follows its dates, and rightly
             continue

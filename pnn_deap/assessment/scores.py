@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
 from pnn_deap.checks import Floats, Integers
 from pnn_deap.losses.base import Loss
@@ -45,6 +44,8 @@ def class_scores(codes: Integers, chances: Floats, weights: Floats) -> dict[str,
     `auc` is the mean over classes, each against the rest. `calibration_error` is the mean gap
     between a stated probability and how often it came true.
     """
+    from sklearn.metrics import roc_auc_score  # scikit-learn is slow to load
+
     present = np.unique(codes)
     judged = present if len(present) > 2 else present[1:]
     areas = [roc_auc_score(codes == k, chances[:, k], sample_weight=weights) for k in judged]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from pnn_deap.assessment import baselines, scores
+from pnn_deap.assessment import scores
 from pnn_deap.assessment.held_out import Fold, Split
 from pnn_deap.assessment.scores import ClassScore
 from pnn_deap.checks import Floats, Integers
@@ -111,6 +111,8 @@ def run_trial(
     rng: np.random.Generator,
 ) -> Trial:
     """Predict the fold's `new` rows. Without a `fit`, its known rows had nothing to learn from."""
+    from pnn_deap.assessment import baselines  # scikit-learn is slow to load
+
     y, weights = judge.actual[fold.known], judge.weights[fold.known]
     usual: Any
     if judge.classes:

@@ -5,6 +5,7 @@ rows is estimated by trial fits that each leave some rows out. report.html expla
 """
 
 import argparse
+from functools import partial
 from typing import TYPE_CHECKING
 
 from pnn_deap.cli.runs import add_run_arguments, open_run
@@ -18,9 +19,10 @@ if TYPE_CHECKING:
 
 _WRITES = ("model.txt", "learning.png", "front.png", "fit.png", "effects.png", "report.html")
 _MOST_PRINTED_LINES = 20  # of the network's description
+_LIMITS = ("max_nodes", "inputs_per_node", "max_parameters")
 _FITTER_OPTIONS = (
     *("task", "loss", "weight", "balanced", "group", "hold_out", "ignore", "as_text", "keep"),
-    *("genotype", "preset", "max_nodes", "nodes", "inputs_per_node", "max_parameters"),
+    *("genotype", "preset", "nodes", *_LIMITS),
 )
 
 
@@ -75,10 +77,9 @@ def main(args: argparse.Namespace) -> None:
     from pnn_deap.files.table_fit import TableFitter
     from pnn_deap.files.tables import table_notes
     from pnn_deap.findings import giveaway_warnings
-    from pnn_deap.plots.report import write_report
     from pnn_deap.storage import write_atomically
 
-    frame = read(args)
+    frame = read(args, check_width=partial(_check_width, args))
     options = {name: getattr(args, name) for name in _FITTER_OPTIONS}
     fitter = TableFitter(frame, args.target, monotonic=_signs(args, frame), **options)
     with open_run(args, args.table.stem, _WRITES) as run:
@@ -102,8 +103,19 @@ def main(args: argparse.Namespace) -> None:
         if len(lines) > _MOST_PRINTED_LINES:
             lines[1:] = ["model.txt describes each node"]
         print(*lines, "", *_scores(fit), sep="\n", flush=True)
+        from pnn_deap.plots.report import write_report  # a refusal need not wait for matplotlib
+
         write_report(fit, run.folder, args.table.name, [*reading, *table_notes(frame)])
     print(f"\nSaved in {run.out} (seed {fit.result.seed}). Open report.html there to see more.")
+
+
+def _check_width(args: argparse.Namespace, n_columns: int) -> None:
+    from pnn_deap.files.table_fit import check_width
+
+    ignored = [name for names in args.ignore for name in names.split(",")]
+    no_inputs = [args.target, *ignored, *filter(None, [args.weight])]
+    limits = {name: getattr(args, name) for name in _LIMITS}
+    check_width(n_columns - len(no_inputs), args.genotype, args.preset, **limits)
 
 
 def _signs(args: argparse.Namespace, frame: "pd.DataFrame") -> dict[str, int]:

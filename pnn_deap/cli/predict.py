@@ -38,6 +38,8 @@ def main(args: argparse.Namespace) -> None:
     from pnn_deap.table_models.predictions import beside, guesses, predict_table
 
     model = load(model_file(args.model))
+    if args.missing is None:
+        args.missing = getattr(model, "missing", None)
     frame = read(args)
     output = predict_table(model, frame, args.level)
     for note in guesses(model, frame):

@@ -47,11 +47,11 @@ def reading_options(args: argparse.Namespace) -> dict[str, Any]:
     return {name: getattr(args, name, None) for name in _OPTIONS}
 
 
-def read(args: argparse.Namespace) -> "pd.DataFrame":
+def read(args: argparse.Namespace, **options: Any) -> "pd.DataFrame":
     """Return the table, and say on standard error what was left out of it."""
     from pnn_deap.files.tables import read_table, table_notes
 
-    frame = read_table(args.table, **reading_options(args))
+    frame = read_table(args.table, **reading_options(args), **options)
     for note in table_notes(frame):
         print(f"{args.table.name}: {note}", file=sys.stderr)
     return frame

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal
 
@@ -193,6 +193,7 @@ class TableFitter:
             all_trials.sort(key=lambda each: -each.scores["network"]["error"])
         scores = judge.score(judge.predict(fit.model.network, fit.model.inputs(table)))
         model = with_shifted_odds(fit.model, judge.shifts) if judge.balanced else fit.model
+        model = replace(model, missing=tables.stated_codes(self.frame))
         facts = scores, [] if interrupted() else all_trials, table, judge, self.giveaways
         return TableFit(model, self.target, fit.problem, fit.result, *facts)
 
@@ -211,18 +212,24 @@ class TableFitter:
         return label
 
     def _check_width(self, ignore: list[Any]) -> None:
-        """Let the genotype refuse a table that is too wide, before each column is studied."""
+        """Refuse a table that is too wide before each column is studied."""
         if self.frame.shape[1] > _WIDE:
             numbers = self.frame.drop(columns=ignore).select_dtypes("number").to_numpy(float)
             n_inputs = int((np.fmax.reduce(numbers) > np.fmin.reduce(numbers)).sum()) - 1
-            sketch = Regression(np.outer([0, 1], np.ones(max(1, n_inputs))), [0, 1])
-            make_toolbox(sketch, self._genotype, preset=self.preset, seed=0)
+            check_width(n_inputs, self._genotype, self.preset)
 
     def _toolbox(
         self, training: Training, problem: DataProblem, seed: int | None, **sizes: int
     ) -> Toolbox:
         genotype = _one_genotype(self._genotype, monotonic=training.monotonic, **sizes)
         return make_toolbox(problem, genotype, preset=self.preset, seed=seed)
+
+
+def check_width(n_inputs: int, genotype: Any, preset: Any, **limits: int | None) -> None:
+    """Let the genotype refuse so many inputs, without the table that holds them."""
+    if n_inputs > _WIDE:
+        sketch = Regression(np.outer([0, 1], np.ones(n_inputs)), [0, 1])
+        make_toolbox(sketch, _one_genotype(genotype, **limits), preset=preset, seed=0)
 
 
 def _one_genotype(genotype: Any, **settings: Any) -> Use:

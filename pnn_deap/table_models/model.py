@@ -39,6 +39,7 @@ class TableModel:
     network: Network
     importances: list[float] | None = None  # for each of `features.column_names`
     noise: list[Noise] | None = None  # for each numeric output
+    missing: list[float] | None = None  # for `read_table`, if the fitted table was read with it
 
     def __post_init__(self) -> None:
         if not isinstance(self.network, Network):
@@ -162,24 +163,25 @@ class TableModel:
 
     def to_dict(self) -> dict[str, Any]:
         """Return plain data for strict JSON."""
-        return {
+        data = {
             "features": self.features.to_dict(),
             "network": to_record(self.network),
             "importances": self.importances,
             "noise": to_plain(self.noise),
         }
+        return data if self.missing is None else data | {"missing": self.missing}
 
     @classmethod
     def from_dict(cls, data: Any) -> Self:
         """Rebuild what `to_dict` gave."""
-        optional = {"importances", "noise"}
-        if not isinstance(data, dict) or set(data) - optional != {"features", "network"}:
+        optional = ("importances", "noise", "missing")
+        if not isinstance(data, dict) or set(data) - {*optional} != {"features", "network"}:
             raise InputError("a table model holds its features and its network")
-        measures: Any = tuple[list[Finite] | None, list[Noise] | None]
+        measures: Any = tuple[list[Finite] | None, list[Noise] | None, list[Finite] | None]
         return cls(
             Features.from_dict(data["features"]),
             from_record(data["network"]),
-            *from_plain([data.get("importances"), data.get("noise")], measures),
+            *from_plain([data.get(name) for name in optional], measures),
         )
 
     def __repr__(self) -> str:

@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import subprocess
@@ -204,6 +205,37 @@ def test_a_table_too_wide_is_refused_before_its_columns_are_studied(monkeypatch)
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(5, 9990))).add_prefix("c")
     with pytest.raises(pnn.InputError, match="over the limit"):
         TableFitter(frame, "c0")
+
+
+def test_the_command_refuses_a_wide_file_from_its_first_rows(tmp_path, monkeypatch, capsys):
+    monkeypatch.delattr("pnn_deap.files.tables.reading.find_header")
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(8, 9990))).add_prefix("c")
+    assert fit(frame.assign(c9=1), tmp_path, "--target=c0", "--ignore=c1,c2") == 1
+    assert "9,986 inputs" in capsys.readouterr().err
+
+
+def test_a_wide_file_of_constant_columns_is_fitted(tmp_path):
+    constants = pd.DataFrame(np.ones((30, 3000))).add_prefix("c")
+    assert fit(flats(30).join(constants), tmp_path, "--target=price") == 0
+
+
+def test_predict_reads_codes_for_missing_values_as_fit_was_told_to(tmp_path, capsys):
+    frame = flats(40)
+    frame.loc[:3, "size"] = -999
+    assert fit(frame, tmp_path, "--target=price", "--missing=none") == 0
+    capsys.readouterr()
+    predict = ["predict", str(tmp_path / "run"), str(tmp_path / "table.csv")]
+    assert main(predict) == 0
+    printed = capsys.readouterr()
+    expected = pnn.load(tmp_path / "run/model.json").predict(frame)
+    assert pd.read_csv(io.StringIO(printed.out))["prediction"].to_numpy() == pytest.approx(expected)
+    assert "read as missing" not in printed.err
+    assert main([*predict, "--missing=-999"]) == 0
+    assert "read as missing" in capsys.readouterr().err
+
+
+def test_a_model_whose_codes_were_found_stores_no_choice_of_them():
+    assert "missing" not in quickly(flats(30), "price").model.to_dict()
 
 
 def test_the_report_stands_alone_and_keeps_the_users_text_as_text(tmp_path, capsys):

@@ -5,7 +5,7 @@ used, so a column that nobody needs never stops a run.
 """
 
 from pnn_deap.files.tables.cells import locate, to_text
-from pnn_deap.files.tables.codes import missing_codes
+from pnn_deap.files.tables.codes import missing_codes, stated_codes
 from pnn_deap.files.tables.dates import Times, to_times
 from pnn_deap.files.tables.kinds import column_kind
 from pnn_deap.files.tables.names import (

@@ -15,8 +15,8 @@ _TOTAL = re.compile(r"(grand |sub-?)?(totals?|totaal|totale|sum|summe|gesamt):?"
 _SUMMARY = re.compile(rf"(?i){_TOTAL.pattern}|(average|mean|median|min|max):?|.+:")
 _SENTENCE = re.compile(r"```|\*+ ?\w|\D.*:|\D\S*( \S+){3}")
 _ENDING = re.compile(r"(?i)\(?\d+ (row|record)s?\b|[-=_]{4,}$")
-_COMMENT_MARKS = ("#", "%", "//", ";")
-_FOOTER_ROWS = 50
+COMMENT_MARKS = ("#", "%", "//", ";")
+FOOTER_ROWS = 50
 _MOST_NOTES = 10
 
 
@@ -69,12 +69,12 @@ def _scan(
     """Take every row for data, and return by position the odd and the last ones, to be judged."""
     width, starts = header.width, {row[0] for row in header.above}
     found, odd, after_gap = [], {}, False
-    tail = deque[tuple[int, Row]](maxlen=min(_FOOTER_ROWS, len(header.rows) + 2))
+    tail = deque[tuple[int, Row]](maxlen=min(FOOTER_ROWS, len(header.rows) + 2))
     for i, (line, row) in enumerate(rows):
         found.append((line, len(row), True))
         tail.append((i, row))
         sparse = len(row) != width or row.count("") >= max(1, width - 1)
-        if sparse or after_gap or row[0] in starts or str(row[0]).startswith(_COMMENT_MARKS):
+        if sparse or after_gap or row[0] in starts or str(row[0]).startswith(COMMENT_MARKS):
             odd[i] = row
         after_gap = sparse and len(filled(row)) < 2
     return found, odd | dict(tail)
@@ -83,7 +83,7 @@ def _scan(
 def _is_comment(row: Row, header: Header, tags: bool) -> bool:
     first = spell(row[0])
     if 0 in header.valued:
-        return first.startswith(_COMMENT_MARKS) and not is_missing(first)
+        return first.startswith(COMMENT_MARKS) and not is_missing(first)
     return bool(re.match(r"#(?!\d)", first)) and not (tags or is_missing(first))  # not "#1 seller"
 
 

@@ -30,6 +30,7 @@ class Source:
 
     notes: list[str] = field(default_factory=list)
     styles: dict[Any, Style] = field(default_factory=dict)
+    stated_codes: list[float] | None = None  # for a missing value, if the user named them
 
     def __deepcopy__(self, memo: object) -> "Source":
         return self  # pandas copies attrs at every step

@@ -1,12 +1,13 @@
 """Numbers such as -200 and 9999 that an instrument or a survey writes for a missing value."""
 
+import math
 import re
 from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
-from pnn_deap.files.tables.cells import Source, style_of
+from pnn_deap.files.tables.cells import Source, source_of, style_of
 from pnn_deap.files.tables.spelling import spell
 
 # Runs of nines, the ends of machine integers and floats, and a few that are customary.
@@ -21,8 +22,15 @@ def missing_codes(column: pd.Series) -> tuple[float, ...]:
     return style_of(column).codes
 
 
+def stated_codes(frame: pd.DataFrame) -> list[float] | None:
+    """Return the `missing` that `read_table` was given, or None if it looked for codes itself."""
+    return source_of(frame).stated_codes
+
+
 def blank_codes(frame: pd.DataFrame, source: Source, given: Collection[float] | None) -> None:
     """Empty the cells that hold the `given` codes, or else those found, and note each column."""
+    if given is not None:
+        source.stated_codes = [float(code) for code in given if math.isfinite(code)]
     floats = frame.select_dtypes("float")
     numeric = dict(zip(floats.columns, floats.to_numpy().T))
     found = {name: _find(each) if given is None else given for name, each in numeric.items()}
@@ -45,9 +53,9 @@ def blank_codes(frame: pd.DataFrame, source: Source, given: Collection[float] | 
 def _find(values: np.ndarray) -> list[float]:
     """Return a column's outermost values that look like codes and stand apart from the rest."""
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    levels = distinct.tolist()
-    ends = {i for i in (0, 1, len(levels) - 2, len(levels) - 1) if 0 <= i < len(levels)}
-    suspects = {i for i in ends if _CUSTOMARY.fullmatch(spell(levels[i]))}
+    ends = (i for i in (0, 1, len(distinct) - 2, len(distinct) - 1) if 0 <= i < len(distinct))
+    levels = {i: float(distinct[i]) for i in ends}
+    suspects = {i for i in levels if _CUSTOMARY.fullmatch(spell(levels[i]))}
     if levels and levels[0] <= -99 and levels[0] % 1 == 0 and counts[0] > 2:
         suspects.add(0)
     if not suspects or len(rest := np.delete(distinct, list(suspects))) < 3:

@@ -9,11 +9,12 @@ import numpy as np
 
 from pnn_deap.errors import InputError
 from pnn_deap.files.tables.dates import is_date
-from pnn_deap.files.tables.spelling import clean, is_missing, is_number, spell
+from pnn_deap.files.tables.spelling import clean, is_missing, is_number, parse_number, spell
 
 HEAD_ROWS = 300  # the header is looked for in these
 MAX_COLUMNS = 10_000
 _SAMPLE_CELLS = 30_000  # enough to tell which columns hold values
+_GLANCED_ROWS = 5
 
 Row = list[Any]
 
@@ -47,11 +48,27 @@ def left_out(line: Any, row: Row) -> str:
     return f"line {line} is not data: {' '.join(map(spell, filled(row)))[:50]!r}"
 
 
+def count_varying(rows: list[Row]) -> int:
+    """Return a lower bound on the columns that hold different numbers, from a few of the rows."""
+    widest = max(map(len, rows), default=0)
+    _check_columns(widest)
+    sample = [row for row in rows if len(row) == widest][-_GLANCED_ROWS:]
+    readings = np.array([[parse_number(clean(cell))[:2] for cell in row] for row in sample])
+    if not readings.size:
+        return 0
+    varies = np.fmax.reduce(readings) > np.fmin.reduce(readings)  # by either decimal mark
+    return int(varies.any(axis=1).sum())
+
+
+def _check_columns(width: int) -> None:
+    if width > MAX_COLUMNS:
+        raise InputError(f"{width:,} columns is past the limit of {MAX_COLUMNS:,}; remove some")
+
+
 def find_header(head: list[tuple[int, Row]], line: int | None, notes: list[str]) -> Header:
     """Return the header of rows with their lines. `line` is the user's choice, with 0 for none."""
     lines, sizes = [line for line, _ in head], [len(row) for _, row in head]
-    if (width := max(sizes, default=0)) > MAX_COLUMNS:
-        raise InputError(f"{width:,} columns is past the limit of {MAX_COLUMNS:,}; remove some")
+    _check_columns(width := max(sizes, default=0))
     rows = [[clean(cell) for cell in row] + [""] * (width - len(row)) for _, row in head]
     used = [i for i, row in enumerate(rows) if any(cell != "" for cell in row)]
     if not used:

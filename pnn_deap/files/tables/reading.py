@@ -1,7 +1,6 @@
 """From a file to a table with named and typed columns."""
 
-from collections.abc import Collection
-from itertools import chain, islice
+from collections.abc import Callable, Collection
 from os import PathLike
 from pathlib import Path
 from zipfile import BadZipFile
@@ -10,11 +9,11 @@ import pandas as pd
 from python_calamine import CalamineError
 
 from pnn_deap.errors import InputError
-from pnn_deap.files.tables import text, unpacking
-from pnn_deap.files.tables.body import data_rows, drop_totals
+from pnn_deap.files.tables import separators, text, unpacking
+from pnn_deap.files.tables.body import drop_totals
 from pnn_deap.files.tables.cells import Decimal, Source, Style, source_of
 from pnn_deap.files.tables.codes import blank_codes
-from pnn_deap.files.tables.header import HEAD_ROWS, Row, find_header
+from pnn_deap.files.tables.header import Row, count_varying, find_header
 from pnn_deap.files.tables.kinds import type_columns
 from pnn_deap.files.tables.spelling import spell
 from pnn_deap.files.tables.workbook import read_workbook
@@ -31,12 +30,15 @@ def read_table(
     encoding: str | None = None,
     missing: Collection[float] | None = None,
     typed: bool = True,
+    check_width: Callable[[int], None] | None = None,
 ) -> pd.DataFrame:
     """Return a text table or a workbook's sheet with typed columns, indexed by line number.
 
     `sheet` is a name or a number from 1. `header` is the line of the column names, or 0 for none;
     columns without a name are called "1", "2", ... `missing` lists the numbers that stand for a
     missing value, in place of those found. With `typed=False`, cells stay as they were written.
+    `check_width` may refuse a text table from its first rows: it gets the count of columns whose
+    numbers vary there.
     """
     if decimal not in (None, ".", ","):
         raise InputError(f"decimal is {decimal!r}; pass '.' or ','")
@@ -46,14 +48,14 @@ def read_table(
         if unpacking.WORKBOOK.match(data := unpacking.unpack(Path(path))):
             cells, top = read_workbook(data, sheet, header, source.notes)
         else:
-            data = text.from_arff(unpacking.as_utf8(data, encoding, source.notes))
-            separator = text.find_separator(data) if separator is None else separator
-            data, separator = text.tidy(data, separator.replace(r"\t", "\t"))
-            head = list(islice(rows := text.rows_of(data, separator), HEAD_ROWS))
+            data = separators.from_arff(unpacking.as_utf8(data, encoding, source.notes))
+            separator = separators.find_separator(data) if separator is None else separator
+            data, separator = separators.tidy(data, separator.replace(r"\t", "\t"))
+            head = text.head_of(data, separator)
+            if check_width:
+                check_width(count_varying([row for _, row in head]))
             top = find_header(head, header, source.notes)
-            found = data_rows(chain(head[top.start :], rows), top, separator == " ")
-            cells, styles = text.columns_of(data, separator, found, top, typed)
-            cells.index = found[0][found[2] > 0]
+            cells, styles = text.read_body(data, separator, top, head[-1][0], typed)
     except (OSError, InputError, CalamineError, BadZipFile, pd.errors.ParserError) as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', 0) or error}") from error
     if top.names and separator == " ":

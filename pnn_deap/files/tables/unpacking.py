@@ -58,4 +58,6 @@ def as_utf8(data: bytes, encoding: str | None, notes: list[str]) -> bytes:
         text = data.decode(encoding).removeprefix("\ufeff").replace("\0", "")
     except (UnicodeError, LookupError) as error:
         raise InputError(f"{error}; pass the file's --encoding, or save it as UTF-8") from error
-    return text.replace("\r\n", "\n").replace("\r", "\n").encode()
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.encode()
