@@ -30,8 +30,8 @@ from pnn_deap.storage import (
 )
 
 VERSION = 2
-_SECONDS = 1.0  # between checkpoints, unless they would then take more than...
-_SHARE = 0.02  # ...this share of the run
+# Checkpoints are this many seconds apart, or further if they would take over this share of the run.
+_SECONDS, _SHARE = 1.0, 0.02
 
 
 class _Stored(msgspec.Struct):
@@ -94,8 +94,8 @@ class Checkpoint:
             self._choose_winners_again(states)
         with _refusing(self._path):
             self._check_code(stored, states[0])
-            if version == 1 and migration.is_reweighted(self._run):
-                migration.check_error(self._run, states[0])
+            if stored.identity.get("data") != self._identity["data"]:
+                identity.check_data_by_error(self._toolbox, states[0])
         self._saved, self.due = stored.generation, time.monotonic() + _SECONDS
         return states, log
 
@@ -106,8 +106,10 @@ class Checkpoint:
         names = {*stored.identity, *self._identity}
         if version == 1:
             names = migration.names_to_compare(stored.identity, self._identity, self._chosen)
-            names -= {"data"} if migration.is_reweighted(self._run) else set()
             stored.finished = stored.identity.get("generations") == str(stored.generation)
+        reweighted = version == 1 and migration.is_reweighted(self._run)
+        if reweighted or identity.has_computed_data(self._toolbox):
+            names.discard("data")  # equal data may hash otherwise, so `load` compares errors
         if stored.finished:  # it may be extended, but not undone
             names -= set(identity.STOPS)
             done = {"generations": stored.generation, "evaluations": stored.states[0].evaluations}
@@ -116,7 +118,9 @@ class Checkpoint:
                     raise identity.another_run(f"it has made {count:,} {name}, more than {limit:,}")
         if "migration_interval" not in self._chosen and stored.finished:
             names.discard("migration_interval")  # its default follows the length of the run
-        for code in stored.code:  # surer than the spelling: a set's order differs in every process
+        # A part with the same fingerprint is the same, even if it is now spelt otherwise: the order
+        # in which a set prints differs in every process.
+        for code in stored.code:
             names -= {name for name in code if code[name] == self._code.get(name)}
         identity.check_identity(stored.identity, self._identity, names)
 

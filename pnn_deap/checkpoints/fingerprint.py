@@ -5,14 +5,12 @@ whether a part changes as it runs. A library's functions count by name alone. A 
 only appends to is a log, not an input, and does not count.
 """
 
-import dis
 import hashlib
 import random
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, partial
-from itertools import pairwise
 from types import (
     BuiltinFunctionType,
     CellType,
@@ -27,11 +25,9 @@ from typing import Any
 import numpy as np
 
 from pnn_deap import registry
+from pnn_deap.checkpoints.bytecode import global_names, names_used
 
 _DEEPEST = 24  # references followed from the part; far more than settings or data need
-_LOADS = {"LOAD_DEREF", "LOAD_GLOBAL", "LOAD_NAME", "LOAD_ATTR", "LOAD_METHOD"}
-_ONLY_WRITE = {"append", "extend", "write", "put"}
-_MAY_ANSWER = {"add", "update", "record"}  # a running mean's `update` may return that mean
 _GLOBAL_GENERATORS = (random.random.__self__, np.random.mtrand._rand)  # type: ignore[attr-defined]
 
 
@@ -48,8 +44,9 @@ def fingerprint(value: Any, *, leave_out: Iterable[Any] = ()) -> str:
 class _Hasher:
     def __init__(self, left_out: list[Any]) -> None:
         self.hash = hashlib.sha256()
-        self._open = {id(each) for each in left_out}  # objects that are being taken in, or never
-        self._code_taken: dict[int, Any] = {}
+        # Objects to skip: those left out, and those being hashed now, which a cycle leads back to.
+        self._open = {id(each) for each in left_out}
+        self._code_taken: dict[int, Any] = {}  # each function and class counts once
         self._read: set[str] = set()
         self._logs: set[str] = set()
 
@@ -97,7 +94,7 @@ class _Hasher:
         return self._of_object(value)
 
     def _of_function(self, function: FunctionType) -> Iterator[Any]:
-        read, logs = _names(function.__code__)
+        read, logs = names_used(function.__code__)
         self._read |= read
         self._logs |= logs
         yield function.__qualname__
@@ -107,8 +104,9 @@ class _Hasher:
         if not _is_library(function.__globals__.get("__name__")):
             yield from (function.__code__, function.__defaults__, function.__kwdefaults__)
             yield self._attributes(function)
-            names = sorted(read & _globals(function))
-            yield (used := {name: function.__globals__.get(name) for name in names})
+            names = sorted(read & global_names(function.__code__))
+            used = {name: function.__globals__.get(name) for name in names}
+            yield used
             cells = map(_content, function.__closure__ or ())
             yield from _members([*used.values(), *cells], read, seen=set())
 
@@ -118,10 +116,7 @@ class _Hasher:
             if not _is_library(owner.__module__):
                 for name, member in vars(owner).items():
                     if isinstance(member, FunctionType) or not name.startswith(("__", "_abc_")):
-                        inner = (
-                            getattr(member, each, None) for each in ("__func__", "fget", "func")
-                        )
-                        yield name, next(filter(None, inner), member)
+                        yield name, _unwrapped(member)
 
     def _of_object(self, value: Any) -> Iterator[Any]:
         yield type(value)
@@ -147,6 +142,14 @@ class _Hasher:
         }
 
 
+def _unwrapped(member: Any) -> Any:
+    """Return the function inside a class method, a static method or a property of any kind."""
+    for attribute in ("__func__", "fget", "func"):
+        if function := getattr(member, attribute, None):
+            return function
+    return member
+
+
 def _content(cell: CellType) -> Any:
     try:
         return cell.cell_contents
@@ -169,44 +172,6 @@ def _is_container(value: Any) -> bool:
     """Its content is not in its attributes alone, or it says itself what is worth keeping."""
     picky = type(value).__getstate__ is not object.__getstate__
     return isinstance(value, list | dict | set) or (picky and not _is_own(type(value).__module__))
-
-
-def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from (each for each in dis.get_instructions(code) if each.opname != "EXTENDED_ARG")
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _instructions(constant)
-
-
-def _globals(function: FunctionType) -> set[str]:
-    loads = (each for each in _instructions(function.__code__) if each.opname == "LOAD_GLOBAL")
-    return {each.argval for each in loads}
-
-
-def _names(code: CodeType) -> tuple[set[str], set[str]]:
-    """Return the names that the code reads, and those that it only appends to."""
-    read: set[str] = set()
-    written: set[str] = set()
-    instructions = list(_instructions(code))
-    for place, load in enumerate(instructions):
-        if load.opname in _LOADS:
-            (written if _only_writes(instructions, place + 1) else read).add(load.argval)
-    return read, written - read
-
-
-def _only_writes(instructions: list[dis.Instruction], place: int) -> bool:
-    """Return whether this loads a method that adds to its object, and tells the code nothing."""
-    method = instructions[place]
-    if method.opname not in ("LOAD_METHOD", "LOAD_ATTR"):
-        return False
-    if method.argval not in _MAY_ANSWER:
-        return method.argval in _ONLY_WRITE
-    height = 0  # of the stack; below 0 once the call has replaced the method by its answer
-    for each, following in pairwise(instructions[place + 1 :]):
-        height += dis.stack_effect(each.opcode, each.arg, jump=False)
-        if height < 0:
-            return following.opname == "POP_TOP"
-    return False
 
 
 def _is_own(module: str) -> bool:

@@ -21,6 +21,7 @@ from pnn_deap.genotypes.individual import Individual
 from pnn_deap.problems.base import Problem
 from pnn_deap.problems.data import DataProblem
 from pnn_deap.problems.objective import Objective
+from pnn_deap.registry import OWN_PACKAGE
 from pnn_deap.storage import digest
 from pnn_deap.streams import is_built_in
 
@@ -31,6 +32,7 @@ _HASHED = {
     "population": "the starting population",
     "validation": "the validation problem",
 }
+_ESTIMATE = 1e-3  # a stored error may have been summed in float32, on rounded rows
 PYTHON = "{}.{}".format(*sys.version_info)  # code is compared as bytecode, which varies with it
 
 
@@ -82,10 +84,12 @@ def _data_digest(problem: Problem) -> str | None:
 
 
 def check_identity(stored: dict[str, str], current: dict[str, str], names: set[str]) -> None:
+    """Refuse to go on if any of these names has another value now. An absent one is None."""
     changed = [
-        name for name in current | stored if stored.get(name, "None") != current.get(name, "None")
+        name
+        for name in current | stored
+        if name in names and stored.get(name, "None") != current.get(name, "None")
     ]
-    changed = [name for name in changed if name in names]
     if "genes" in changed and len(changed) > 1:
         changed.remove("genes")  # a consequence of the others
     if changed:
@@ -97,6 +101,24 @@ def check_identity(stored: dict[str, str], current: dict[str, str], names: set[s
                 for name in changed
             )
         )
+
+
+def has_computed_data(toolbox: Toolbox) -> bool:
+    """Return whether the problem is one of this package's, and was asked for by name.
+
+    Its rows are computed, and NumPy's `exp` rounds their last bits differently on some processors.
+    """
+    return any(
+        (note["kind"], note["package"]) == ("problem", OWN_PACKAGE)
+        for note in toolbox.recipe.plugins
+    )
+
+
+def check_data_by_error(toolbox: Toolbox, state: State) -> None:
+    """Where its hash cannot be compared, know the data by the stored champion's error on it."""
+    now = toolbox.problem.error(toolbox.express(state.champion))
+    if not math.isclose(now, state.row["error"], rel_tol=_ESTIMATE):
+        raise another_run("the data changed")
 
 
 def code_of(toolbox: Toolbox) -> dict[str, str]:

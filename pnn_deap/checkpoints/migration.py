@@ -3,7 +3,6 @@
 import math
 import re
 
-from pnn_deap.checkpoints.identity import another_run
 from pnn_deap.evolution.island import within_generation
 from pnn_deap.evolution.log import Log
 from pnn_deap.evolution.recording import rank
@@ -14,14 +13,14 @@ from pnn_deap.problems.data import DataProblem
 
 # What a preset chooses may differ between releases. These the caller chooses, or the data does.
 _NEVER_FROM_A_PRESET = {"problem", "genotype", "preset", "seed", "islands", "inputs", "outputs"}
-_ESTIMATE = 1e-3  # the stored error was summed in float32, on rounded rows
 
 
 def names_to_compare(stored: dict[str, str], current: dict[str, str], chosen: set[str]) -> set[str]:
     """Return the parts of the identity that must be as version 1 stored them."""
     names = _NEVER_FROM_A_PRESET | {"data", "objectives", "validation", "stats"} | chosen
     for name in names & current.keys():
-        without_settings = re.sub(r"\([^()]*\)", "", current[name])  # of a partial, then unnamed
+        # Version 1 named a `partial` by its function alone.
+        without_settings = re.sub(r"\([^()]*\)", "", current[name])
         if stored.setdefault(name, "None") == without_settings and name in chosen:
             stored[name] = current[name]
     return names
@@ -31,13 +30,6 @@ def is_reweighted(run: Run) -> bool:
     """Version 1 hashed weights as given. They are relative now, and hash otherwise."""
     problem = run.toolbox.problem
     return isinstance(problem, DataProblem) and bool((problem.weights != 1).any())
-
-
-def check_error(run: Run, whole: State) -> None:
-    """Know weighted data by the error that the stored champion has on it."""
-    now = run.toolbox.problem.error(run.toolbox.express(whole.champion))
-    if not math.isclose(now, whole.row["error"], rel_tol=_ESTIMATE):
-        raise another_run("the data changed")
 
 
 def upgrade(run: Run, states: list[State], log: Log) -> None:

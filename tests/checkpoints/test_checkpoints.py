@@ -14,6 +14,7 @@ from deap import tools
 
 import pnn_deap as pnn
 from pnn_deap.checkpoints import checkpoint, stored_log
+from pnn_deap.problems import named
 from tests.fixtures import stored_run
 from tests.small_runs import GENOTYPES, on_objective, outcome, paper, parabola_error, stop_at
 
@@ -294,3 +295,19 @@ def test_a_script_without_a_seed_continues_with_the_stored_one(tmp_path):
     resumed = run(checkpoint=path)
     unbroken = pnn.evolve(pnn.make_toolbox("f1", preset="paper", seed=first.seed), generations=10)
     assert (resumed.seed, resumed.population) == (first.seed, unbroken.population)
+
+
+@pytest.mark.parametrize(("factor", "resumes"), [(1 + 2**-52, True), (1.1, False)])
+def test_a_named_problem_resumes_where_exp_rounds_otherwise(factor, resumes, tmp_path, monkeypatch):
+    def run(generations):
+        toolbox = pnn.make_toolbox("f2(side=8)", preset="paper", seed=0)
+        return pnn.evolve(toolbox, generations=generations, checkpoint=tmp_path / "run.json")
+
+    first, bump = run(2), named._bump
+    monkeypatch.setattr(named, "_bump", lambda *where: factor * bump(*where))
+    if resumes:
+        second = run(4)
+        assert second.generations == 4 and (second.problem.Y != first.problem.Y).any()
+    else:
+        with pytest.raises(pnn.InputError, match="the data changed"):
+            run(4)
