@@ -31,6 +31,11 @@ class Assignment(NamedTuple):
         return " ".join(self)
 
     @property
+    def writes_array(self) -> bool:
+        """Whether it writes an output or the state, and not a variable of its own."""
+        return "[" in self.target
+
+    @property
     def names(self) -> set[str]:
         """The variables, arrays and functions that it reads."""
         return set(re.findall(r"\b[a-z]\w*", self.value))
@@ -43,11 +48,10 @@ def assignments(interface: Interface) -> list[Assignment]:
         body = _projection(network)
     else:
         body = _graph(network, interface.remembered)
+    lines = [*_scaled_inputs(interface), *body, *_link(interface), *_limits(interface)]
     kept, needed = [], set()
-    for line in reversed(
-        [*_scaled_inputs(interface), *body, *_link(interface), *_limits(interface)]
-    ):
-        if line.target in needed or "[" in line.target:
+    for line in reversed(lines):
+        if line.target in needed or line.writes_array:
             kept.append(line)
             needed |= line.names
     return kept[::-1]
@@ -72,13 +76,16 @@ def _scaled_inputs(interface: Interface) -> Iterator[Assignment]:
 
 def _link(interface: Interface) -> Iterator[Assignment]:
     scaling = interface.network.scaling
-    for k in range(scaling.n_outputs if scaling.link == "log" else 0):
-        yield Assignment(f"y[{k}]", "=", f"exp(at_most(y[{k}], {_number(LARGEST_LOG)}))")
+    if scaling.link == "log":
+        for k in range(scaling.n_outputs):
+            yield Assignment(f"y[{k}]", "=", f"exp(at_most(y[{k}], {_number(LARGEST_LOG)}))")
 
 
 def _limits(interface: Interface) -> Iterator[Assignment]:
     limits = interface.network.scaling.output_limits
-    for function, row in zip(("at_least", "at_most"), () if limits is None else limits):
+    if limits is None:
+        return
+    for function, row in zip(("at_least", "at_most"), limits):
         for k in np.flatnonzero(np.isfinite(row)):
             yield Assignment(f"y[{k}]", "=", f"{function}(y[{k}], {_number(row[k])})")
 
@@ -139,7 +146,9 @@ def _join(terms: Iterable[_Term]) -> str:
             size = _number(abs(weight))
             product = size if not name else name if abs(weight) == 1 else f"{size} * {name}"
             text += f" {'-' if weight < 0 else '+'} {product}"
-    return "0.0" if not text else text[3:] if text[1] == "+" else f"-{text[3:]}"
+    if text.startswith(" - "):
+        return "-" + text.removeprefix(" - ")
+    return text.removeprefix(" + ") or "0.0"
 
 
 def _number(value: float | np.floating) -> str:

@@ -2,24 +2,15 @@
 
 import hashlib
 import re
+from string import Template
 
 import numpy as np
 
 from pnn_deap.errors import InputError
 from pnn_deap.export.arithmetic import assignments
-from pnn_deap.export.c_levels import level_lookup
+from pnn_deap.export.c_levels import LOOKUP, level_rows
+from pnn_deap.export.functions import FUNCTIONS, called_by
 from pnn_deap.export.interface import Interface
-from pnn_deap.networks.projection.tails import BEND_FLOOR
-
-_FUNCTIONS = {
-    "fill": ("double x, double usual", "isnan(x) ? usual : x"),
-    "marked": ("double x, double cell", "isnan(cell) ? 1.0 : x"),
-    "at_least": ("double x, double low", "x < low ? low : x"),
-    "at_most": ("double x, double high", "x > high ? high : x"),
-    "tail": ("double z", f"log(z > {BEND_FLOOR} ? z : {BEND_FLOOR})"),
-    "sigmoid": ("double z", "0.5 + 0.5 * tanh(0.5 * z)"),
-    "gaussian": ("double z", "exp(-z * z)"),
-}
 
 _SOFTMAX = """
 int best = 0, k;
@@ -58,21 +49,17 @@ def c_source(
         sizes["STATE"] = len(interface.remembered)
         parameters.append("double *state")
     signature = typed(f"{'int' if classes else 'void'} {prefix}_predict({', '.join(parameters)})")
-    levels, lookup = level_lookup(interface, _string, lambda value: typed(repr(value)))
+    levels = level_rows(interface, _string, lambda value: typed(repr(value)))
     if levels:
         table = "static const struct { int input; const char *key; double value; }"
         levels = [f"{typed(table)} {prefix}_levels[] = {{", *(f"    {row}" for row in levels), "};"]
+    included = f"defined {upper}_STATIC || (defined __INCLUDE_LEVEL__ && __INCLUDE_LEVEL__)"
     code = "\n".join(
         [
             "#include <math.h>",
             "",
             *(f"#define {upper}_N_{name} {size}" for name, size in sizes.items()),
-            _LINKAGE.format(
-                upper=upper,
-                private="1"
-                if header
-                else f"defined {upper}_STATIC || (defined __INCLUDE_LEVEL__ && __INCLUDE_LEVEL__)",
-            ),
+            _LINKAGE.format(upper=upper, private="1" if header else included),
             f"{upper}_NAMES {prefix}_inputs[{upper}_N_INPUTS][2] = {{ /* name, meaning */",
             *(f"    {{{_string(name)}, {_string(what)}}}," for name, what in interface.inputs),
             "};",
@@ -80,7 +67,7 @@ def c_source(
             *(f"    {_string(name)}," for name in interface.outputs),
             "};",
             *levels,
-            typed(lookup).replace("LINKAGE", f"{upper}_FUNCTION").replace("PREFIX", prefix),
+            Template(typed(LOOKUP)).substitute(p=prefix, P=upper) if levels else "",
             typed(_arithmetic(interface, prefix, signature)),
         ]
     )
@@ -123,31 +110,27 @@ def _usage(interface: Interface, prefix: str, names: str, has_levels: bool) -> l
 def _arithmetic(interface: Interface, prefix: str, signature: str) -> str:
     """Return the function that predicts, after those that it calls."""
     lines = assignments(interface)
-    used = set().union(*(line.names for line in lines))
-    body = ["(void)x;"] * ("x" not in used)
+    reads_inputs = any("x" in line.names for line in lines)
+    body = [] if reads_inputs else ["(void)x;"]  # or a compiler would warn
     if interface.classes:  # a lone logit is the second class's, against 0 for the first
         lone = interface.network.scaling.n_outputs == 1
         body += ["double *y = p + 1;", "p[0] = 0.0;"] if lone else ["double *y = p;"]
     declared = set()
     for line in lines:
-        new = "[" not in line.target and line.target not in declared
+        new = not line.writes_array and line.target not in declared
         declared.add(line.target)
-        text = re.sub(rf"\b({'|'.join(_FUNCTIONS)})\(", rf"{prefix}_\1(", str(line))
-        body.append(f"{'double ' * new}{text};")
+        text = re.sub(rf"\b({'|'.join(FUNCTIONS)})\(", rf"{prefix}_\1(", str(line))
+        body.append(f"double {text};" if new else f"{text};")
     if interface.classes:
         body += _SOFTMAX.format(count=f"{prefix.upper()}_N_OUTPUTS").splitlines()
-    return "\n".join(
-        [
-            *(
-                f"static inline double {prefix}_{name}({arguments}) {{\n    return {value};\n}}\n"
-                for name, (arguments, value) in _FUNCTIONS.items()
-                if name in used
-            ),
-            f"{prefix.upper()}_FUNCTION {signature} {{",
-            *(f"    {line}".rstrip() for line in body),
-            "}\n",
-        ]
-    )
+    code = []
+    for name, function in called_by(lines).items():
+        arguments = ", ".join(f"double {each}" for each in function.arguments.split(", "))
+        head = f"static inline double {prefix}_{name}({arguments})"
+        code.append(f"{head} {{\n    return {function.c};\n}}\n")
+    code.append(f"{prefix.upper()}_FUNCTION {signature} {{")
+    code += [f"    {line}".rstrip() for line in body]
+    return "\n".join([*code, "}\n"])
 
 
 def _in_floats(code: str) -> str:

@@ -36,7 +36,8 @@ class Interface:
     def __post_init__(self) -> None:
         if not isinstance(self.network, ProjectionNetwork | GraphNetwork):
             raise InputError(f"cannot export a {type(self.network).__name__}, which is a plugin's")
-        for name in sorted(set(getattr(self.network, "transfers", ())) - set(TRANSFERS)):
+        if plugins := set(getattr(self.network, "transfers", ())) - set(TRANSFERS):
+            name = min(plugins)
             raise InputError(
                 f"cannot export the transfer function {name!r}; exports have {', '.join(TRANSFERS)}"
             )

@@ -70,7 +70,8 @@ def onnx_model(interface: Interface) -> onnx.ModelProto:
         if scaling.n_outputs == 1:  # a lone logit is the second class's, against 0 for the first
             y = add("Mul", y, [0.0, 1.0])
         add("Gather", interface.classes, add("ArgMax", y, axis=1, keepdims=0), out="prediction")
-        outputs = [_tensor("prediction", "rows", kind=add.constants[-1].data_type)]
+        labels = add.constants[-1]  # the line above has just added them
+        outputs = [_tensor("prediction", "rows", kind=labels.data_type)]
         probabilities = add("Softmax", y, axis=1, out="probabilities")
         outputs.append(_tensor(probabilities, "rows", len(interface.classes)))
     elif scaling.n_outputs == 1 and scaling.flat_output:
@@ -164,6 +165,7 @@ def _step(
 ) -> tuple[str, str]:
     """Return the output nodes and the next state, given the inputs and then the state."""
     base = 1 + network.scaling.n_inputs
+    # A link is (signal, delay), so (0, 0) is the bias. `place` gives its column in `signals`.
     known = [(signal, 0) for signal in range(1, base)] + [(signal, 1) for signal in remembered]
     place = {link: column for column, link in enumerate(known)}
     incoming: list[dict[tuple[int, int], float]] = [{} for _ in network.transfers]

@@ -8,9 +8,9 @@ import numpy as np
 from pnn_deap.checks import Floats
 from pnn_deap.errors import InputError
 from pnn_deap.export.arithmetic import assignments
+from pnn_deap.export.functions import FUNCTIONS
 from pnn_deap.export.interface import Interface
 from pnn_deap.losses.links import probabilities
-from pnn_deap.networks.projection.tails import BEND_FLOOR
 
 PRECISIONS = ("float64", "float32")
 
@@ -18,19 +18,8 @@ _PROBE_ROWS = 20_000
 _PROBE_CELLS = 2_000_000
 _PROBE_STEPS = 500  # of a network with feedback, which must go a row at a time
 
-_FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "exp": np.exp,
-    "log": np.log,
-    "sqrt": np.sqrt,
-    "tanh": np.tanh,
-    "fill": lambda x, usual: x,  # no probe is missing
-    "marked": lambda x, cell: x,
-    "at_least": np.maximum,
-    "at_most": np.minimum,
-    "tail": lambda z: np.log(np.maximum(z, BEND_FLOOR)),
-    "sigmoid": lambda z: 0.5 + 0.5 * np.tanh(0.5 * z),
-    "gaussian": lambda z: np.exp(-z * z),
-}
+_CALLED: dict[str, Any] = {"exp": np.exp, "sqrt": np.sqrt, "tanh": np.tanh}
+_CALLED |= {name: function.on_arrays for name, function in FUNCTIONS.items()}
 
 
 def largest_deviation(interface: Interface, run: Callable[[np.ndarray], np.ndarray]) -> float:
@@ -58,8 +47,10 @@ def run_as_c(interface: Interface, X: np.ndarray) -> np.ndarray:
     code = compile("\n".join(map(str, assignments(interface))), "<network>", "exec")
     outputs: np.ndarray = np.zeros((len(X), interface.network.scaling.n_outputs), np.float32)
     state = np.zeros(len(interface.remembered), np.float32)
-    for x, y in zip(X, outputs) if interface.remembered else [(X.T, outputs.T)]:
-        exec(code, {**_FUNCTIONS, "x": x, "y": y, "state": state})
+    # Without a state, one pass does every row: each x[i] is then a whole column.
+    passes = zip(X, outputs) if interface.remembered else [(X.T, outputs.T)]
+    for x, y in passes:
+        exec(code, {**_CALLED, "x": x, "y": y, "state": state})
     return probabilities(outputs) if interface.classes else outputs
 
 

@@ -8,18 +8,8 @@ import inspect
 from typing import Any
 
 from pnn_deap.export.arithmetic import assignments
+from pnn_deap.export.functions import called_by
 from pnn_deap.export.interface import Interface
-from pnn_deap.networks.projection.tails import BEND_FLOOR
-
-_FUNCTIONS = {
-    "fill": ("x, usual", "usual if x != x else x"),
-    "marked": ("x, cell", "1.0 if cell != cell else x"),
-    "at_least": ("x, low", "max(x, low)"),
-    "at_most": ("x, high", "min(x, high)"),
-    "tail": ("z", f"log(max(z, {BEND_FLOOR}))"),
-    "sigmoid": ("z", "0.5 + 0.5 * tanh(0.5 * z)"),
-    "gaussian": ("z", "exp(-z * z)"),
-}
 
 _ROWS = """
 def _each(rows, finish):
@@ -86,7 +76,6 @@ def _from_columns(row):
 
 def python_source(interface: Interface) -> str:
     lines, scaling = assignments(interface), interface.network.scaling
-    used = set().union(*(line.names for line in lines))
     usage = ["A row is a list of numbers, as listed in INPUTS, or a dict by input name."]
     imports, rules = _cell_rules() if interface.features else ([], [])
     constants = [
@@ -108,15 +97,13 @@ def python_source(interface: Interface) -> str:
         usage.append("Rows are time steps from a zero state. To go step by step, call `step`.")
     flat = scaling.n_outputs == 1 and scaling.flat_output
     step = [
-        "def step(row, state=None):",
+        "def step(row, state):" if interface.remembered else "def step(row, state=None):",
         '    """Return a list of outputs (logits, for classes), and update the N_STATE numbers."""',
         "    x = _numbers(row)",
         f"    y = [0.0] * {scaling.n_outputs}",
         *(f"    {line}" for line in lines),
         "    return y",
     ]
-    if interface.remembered:
-        step[0] = "def step(row, state):"
     head = ['"""A network exported by pnn-deap. Call `predict`.', "", *usage, '"""', ""]
     imports = sorted({*imports, "import math", "from math import exp, log, sqrt, tanh"})
     head += ["from __future__ import annotations", "", *imports, ""]
@@ -125,9 +112,8 @@ def python_source(interface: Interface) -> str:
         _CLASSES if interface.classes else _VALUES.format(result="y[0]" if flat else "y"),
         "\n".join(step),
         *(
-            f"def {name}({arguments}):\n    return {value}"
-            for name, (arguments, value) in _FUNCTIONS.items()
-            if name in used
+            f"def {name}({f.arguments}):\n    return {f.python}"
+            for name, f in called_by(lines).items()
         ),
         _ROWS,
         _TABLE_COLUMNS if interface.features else _NAMED_INPUTS,
@@ -153,17 +139,15 @@ def _cell_rules() -> tuple[list[str], list[str]]:
         found = [each for each in statements if isinstance(each, ast.Import | ast.ImportFrom)]
         imports += [line for line in map(ast.unparse, found) if "pnn_deap" not in line]
         code = "\n".join(source.splitlines()[found[-1].end_lineno :])
-        parts.append(code.encode("ascii", "backslashreplace").decode())  # as patterns read it too
+        # The export is ASCII. Its other characters are in patterns, which read escapes too.
+        parts.append(code.encode("ascii", "backslashreplace").decode())
     return imports, parts
 
 
 def arithmetic_source(interface: Interface) -> str:
     """Return statements that read the list `x` and fill the list `y`."""
     lines = assignments(interface)
-    used = set().union(*(line.names for line in lines))
     functions = [
-        f"def {name}({arguments}): return {value}"
-        for name, (arguments, value) in _FUNCTIONS.items()
-        if name in used
+        f"def {name}({f.arguments}): return {f.python}" for name, f in called_by(lines).items()
     ]
     return "\n".join([*functions, *map(str, lines)])

@@ -269,7 +269,7 @@ def test_two_c_files_include_one_model_and_name_its_categories(tmp_path):
     frame = pd.DataFrame({"c": ["New York", "Örebro", "2", None] * 20, "y": [1.0, 5, 9, 14] * 20})
     model = pnn.PNNRegressor(generations=1, random_state=0).fit(frame[["c"]], frame["y"])
     export_model(model, tmp_path / "m.c")
-    cells = ["newyork", "Örebro", "02", "2.0", "", "NA", "Ayr"]
+    cells = ["newyork", "Örebro", "02", "2.0", "", "NA", "#N/A", "n.a.", "--", "nil", "Ayr"]
     (tmp_path / "other.c").write_text('#include "m.c"\n#include "m.c"\n')
     calls = "".join(
         f'x = pnn_level(0, "{cell}"); pnn_predict(&x, &y); printf("%.12g ", y);' for cell in cells
@@ -280,6 +280,13 @@ def test_two_c_files_include_one_model_and_name_its_categories(tmp_path):
     printed = list(map(float, subprocess.check_output([tmp_path / "m"]).split()))
     np.testing.assert_allclose(printed, model.predict(pd.DataFrame({"c": cells})), 1e-9)
     assert printed[:5] == pytest.approx([1, 5, 9, 9, 14], abs=0.1)
+
+
+def test_any_prefix_compiles_with_categories(tmp_path):
+    model = pnn.PNNRegressor(generations=1, random_state=0)
+    model.fit(pd.DataFrame({"c": ["a", "b"] * 20}), [1.0, 5.0] * 20)
+    export_model(model, tmp_path / "m.c", prefix="my_prefix")
+    subprocess.run(["cc", *STRICT, "-fsyntax-only", "m.c"], cwd=tmp_path, check=True)
 
 
 @pytest.mark.parametrize("suffix", [".c", ".onnx"])
