@@ -1,6 +1,7 @@
-"""The command line that the paper, the survey and the encodings share, and their output folder."""
+"""The command line that most experiments share, and their output folder."""
 
 import argparse
+import math
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,7 +41,9 @@ class Lab:
             progress=not self.quick,
             **settings,
         )
-        for run in study.runs.dropna(subset="failure").itertuples():
+        failed = study.runs.dropna(subset="failure")
+        if len(failed):
+            run = next(failed.itertuples())
             raise RuntimeError(study.record(run.problem, run.method, run.seed).traceback)
         return study
 
@@ -101,8 +104,6 @@ def run_experiments(name, description, experiments, arguments=None):
 def _spelt(cell):
     if not isinstance(cell, float):
         return str(cell)
-    return (
-        f"{cell:,.0f}"
-        if abs(cell) >= 999.5
-        else f"{cell:.3g}".replace("nan", "").replace("inf", "∞")
-    )
+    if abs(cell) >= 999.5:
+        return f"{cell:,.0f}".replace("inf", "∞")
+    return "" if math.isnan(cell) else f"{cell:.3g}"

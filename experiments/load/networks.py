@@ -1,7 +1,6 @@
 """The survey's networks: hand-designed, constructive, pruned and evolved."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import minimize
@@ -16,6 +15,7 @@ from pnn_deap.networks.graph import GraphNetwork
 from pnn_deap.networks.graph_training import GraphTrainable
 from pnn_deap.networks.samples import Samples
 from pnn_deap.networks.scaling import Scaling
+from pnn_deap.networks.surgeon import Surgeon
 from pnn_deap.networks.training import levenberg_marquardt
 
 HIDDEN = 8  # as in the survey
@@ -152,13 +152,10 @@ def surgery(weights: Floats, curvature: Floats, count: int) -> tuple[Floats, np.
 
     The other weights make up for each cut.
     """
-    inverse, kept = np.linalg.inv(curvature), np.ones(len(weights), bool)
+    surgeon = Surgeon(weights, np.linalg.inv(curvature))
     for _ in range(count):
-        cut = np.flatnonzero(kept)[(weights[kept] ** 2 / inverse.diagonal()[kept]).argmin()]
-        column = inverse[:, cut] / inverse[cut, cut]
-        weights, inverse = weights - weights[cut] * column, inverse - np.outer(column, inverse[cut])
-        kept[cut] = False
-    return weights, kept
+        surgeon.remove(int(surgeon.costs().argmin()))
+    return surgeon.parameters, surgeon.kept
 
 
 def pruned(cut: Callable[..., tuple[Floats, np.ndarray]], inputs: Inputs, quick: bool) -> Fitted:
@@ -170,7 +167,7 @@ def pruned(cut: Callable[..., tuple[Floats, np.ndarray]], inputs: Inputs, quick:
         curvature = GraphTrainable(network, days.fitting).normal_equations(network.weights)[1]
         count = network.n_parameters
         weights, kept = cut(network.weights, curvature + decay * np.eye(count), count // 10)
-        network = replace(network, weights=weights).keeping(kept).trimmed()
+        network = network.with_weights(weights).keeping(kept).trimmed()
         network = days.train(network, days.fitting, decay, days.steps // 4)
         trials.append(network)
     return days.finish(min(trials, key=days.held_out_error), decay)

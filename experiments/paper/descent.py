@@ -3,6 +3,7 @@
 import numpy as np
 
 import pnn_deap as pnn
+from pnn_deap.networks.training import backpropagation
 
 
 class SquaredError:
@@ -54,13 +55,5 @@ def flattened(network):
 def descend(problem, network, *, epochs, rate=0.02, free_beta=True):
     """Return the best network that full-batch descent with Adam passes through."""
     model = SquaredError(problem, free_beta=free_beta)
-    best = parameters = flattened(network)
-    lowest, mean, square = model.loss(parameters), 0.0, 0.0
-    for epoch in range(1, epochs + 1):
-        gradient = model.gradient(parameters)
-        mean, square = 0.9 * mean + 0.1 * gradient, 0.999 * square + 0.001 * gradient**2
-        size = rate * (1 - 0.999**epoch) ** 0.5 / (1 - 0.9**epoch)
-        parameters = parameters - size * mean / (np.sqrt(square) + 1e-12)
-        if (loss := model.loss(parameters)) < lowest:
-            best, lowest = parameters, loss
-    return pnn.ProjectionNetwork.from_nodes(*_columns(best))
+    trained = backpropagation(model, flattened(network), epochs=epochs, rate=rate)
+    return pnn.ProjectionNetwork.from_nodes(*_columns(trained.parameters))

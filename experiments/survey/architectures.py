@@ -19,16 +19,10 @@ def direct(lab):
     study = lab.compare(
         "direct", methods, {"feed-forward": "xor", "feedback": "delayed_xor"}, seeds=10
     )
-    rows = [
-        [
-            row.problem,
-            row.method,
-            f"{row.solved} of {row.runs}",
-            row.n_hidden,
-            connections(study, row),
-        ]
-        for row in study.summary().itertuples()
-    ]
+    rows = []
+    for row in study.summary().itertuples():
+        sizes = row.n_hidden, connections(study, row)
+        rows.append([row.problem, row.method, f"{row.solved} of {row.runs}", *sizes])
     lab.table("direct", "XOR", ["form", "preset", "solved", "hidden nodes", "connections"], rows)
     drawn = {f"XOR, {form}": study.network(form, "hybrid", 0) for form in study.problems}
     lab.wirings("direct", drawn)
@@ -45,11 +39,10 @@ def one_architecture(trial, *, trainer):
 def noise(lab):
     trainers = ("backpropagation", "levenberg_marquardt")
     methods = {trainer: partial(one_architecture, trainer=trainer) for trainer in trainers}
+    study = lab.compare("noise", methods, ["xor"], seeds=100)
     rows = [
         [trainer, *runs["error"].agg(["min", "median", "max"]), tally(runs["solved"])]
-        for trainer, runs in lab.compare("noise", methods, ["xor"], seeds=100).runs.groupby(
-            "method"
-        )
+        for trainer, runs in study.runs.groupby("method")
     ]
     header = ["trainer", "lowest log loss", "median", "highest", "solved"]
     lab.table("noise", "One architecture, trained from many starts", header, rows)

@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from itertools import islice
 
 import numpy as np
 from deap import algorithms, base, tools
@@ -45,6 +46,12 @@ def generations(size, length, crossover, mutation, seed):
         population = algorithms.varAnd(tools.selRoulette(population, size), toolbox, crossover, 1)
 
 
+def mean_fitnesses(setting, seed):
+    """Return the population's mean fitness in each generation from 0 to 50."""
+    populations = islice(generations(*setting, MUTATION, seed), 51)
+    return [np.mean([bits.fitness.values[0] for bits in each]) for each in populations]
+
+
 def roulette_table(spins):
     """Return (string, fitness, its share, its share of DEAP's spins) for the survey's strings."""
     population = [Bits(text) for text in ("01101", "11000", "01000", "10011")]
@@ -66,12 +73,7 @@ def run(lab):
     with lab.figure("simple_ga") as figure:
         ax = figure.subplots()
         for setting in SETTINGS:
-
-            def means(seed, setting=setting):
-                populations = zip(range(51), generations(*setting, MUTATION, seed))
-                return [np.mean([b.fitness.values[0] for b in each]) for _, each in populations]
-
-            curves = np.array([means(seed) for seed in lab.seeds(20)])
+            curves = np.array([mean_fitnesses(setting, seed) for seed in lab.seeds(20)])
             mean, wobble = curves.mean(axis=0), curves[:, 25:].std(axis=1).mean()
             rows.append([*setting, mean[7], mean[25:].mean(), wobble])
             label = "population {}, {} bits, crossover {}".format(*setting)

@@ -29,7 +29,8 @@ def toolbox_for(seed, **options):
 def descended(trial, *, epochs, evolve_first):
     toolbox = toolbox_for(trial.seed, **METHODS["GA, real"])
     individual = trial.evolve(toolbox).individual if evolve_first else toolbox.individual()
-    toolbox.context.descend(individual := toolbox.clone(individual), epochs)
+    individual = toolbox.clone(individual)
+    toolbox.context.descend(individual, epochs)
     return toolbox.express(individual)
 
 
@@ -73,11 +74,8 @@ def permutation_problem(seed):
     parent, rng = toolbox.individual(), np.random.default_rng(seed)
     toolbox.context.train(parent, 50)
     weights = toolbox.express(parent).weights
-    into, bias, out = (
-        weights[: -HIDDEN - 1].reshape(HIDDEN, -1),
-        weights[-HIDDEN - 1],
-        weights[-HIDDEN:],
-    )
+    into = weights[: -HIDDEN - 1].reshape(HIDDEN, -1)  # a row for each hidden node
+    bias, out = weights[-HIDDEN - 1], weights[-HIDDEN:]  # the output's own
 
     def children(order):
         copy = np.r_[into[order].ravel(), bias, out[order]] * rng.normal(1, 0.002, len(weights))

@@ -6,7 +6,8 @@ import pytest
 from scipy.signal import lfilter
 
 from experiments.load import libraries, networks, statistical
-from experiments.load.__main__ import OURS, SURVEY, main
+from experiments.load.__main__ import main
+from experiments.load.comparison import OURS, SURVEY
 from experiments.load.generated import generated_load
 from experiments.load.task import WARM_UP, Inputs, Task, hourly
 
