@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Protocol
 
+import numpy as np
+
 Gene = Any  # immutable, hashable and storable as JSON: a number, a string or a tuple of them
 
 
@@ -82,4 +84,6 @@ def gene_fault(encoding: Encoding, field: Field, gene: Gene) -> str | None:
 
 
 def _is_plain(gene: Gene) -> bool:
-    return all(map(_is_plain, gene)) if type(gene) is tuple else isinstance(gene, int | float | str)
+    if type(gene) is tuple:
+        return all(map(_is_plain, gene))
+    return isinstance(gene, int | float | str | np.integer | np.floating)

@@ -1,6 +1,5 @@
 """The base of all genotypes: the layout of the genes, and the way to a network and back."""
 
-import math
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -9,7 +8,7 @@ from typing import Any, ClassVar
 
 from pnn_deap.checks import whole_number
 from pnn_deap.encodings.choice import Choice
-from pnn_deap.encodings.field import Encoding, Field, Gene
+from pnn_deap.encodings.field import Encoding, Field, Gene, gene_fault
 from pnn_deap.errors import InputError
 from pnn_deap.genotypes.individual import Individual, Node
 from pnn_deap.limits import MAX_NODES
@@ -219,15 +218,8 @@ class Genotype(ABC):
     def _is_gene(self, field: Field, gene: Gene) -> bool:
         if field.choices:
             return isinstance(gene, int) and 0 <= gene < field.choices
-        bits = getattr(self.encoding, "bits", None)
-        if bits and not (isinstance(gene, int) and 0 <= gene < 2**bits):
-            return False
         try:
-            hash(gene)
-            value = self.encoding.decode(field, gene)
-            slack = 1e-9 * (field.high - field.low)
-            inside = field.low - slack <= value <= field.high + slack
-            return math.isfinite(value) and (inside or not field.bounded)
+            return gene_fault(self.encoding, field, gene) is None
         except (TypeError, ValueError, LookupError, ArithmeticError):
             return False
 
