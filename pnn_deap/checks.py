@@ -27,6 +27,12 @@ def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf
     return float(value)
 
 
+def optional_flag(name: str, value: Any) -> bool | None:
+    if value not in (True, False, None):
+        raise InputError(f"{name} is {value!r}; pass True, False or None")
+    return None if value is None else bool(value)
+
+
 def _span(low: float, high: float) -> str:
     if high < math.inf:
         return f" from {low:,} to {high:,}"

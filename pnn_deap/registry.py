@@ -80,15 +80,17 @@ def find(kind: str, name: str, prefer: Sequence[str] = ()) -> Part:
     If several packages claim the name, the first in `prefer` wins; without one, it is an error.
     """
     matches = _matches(kind, name)
-    if not matches and kind not in (kinds := kinds_of(name)):
-        if kinds:
+    if not matches:
+        kinds = kinds_of(name)  # this also finds a package that was installed a moment ago
+        if not kinds:
+            raise unknown(kind, name, (part.unique_name for part in installed(kind)))
+        if kind not in kinds:
             choices = ", ".join(part.name for part in installed(kind))
             raise InputError(
                 f"{name!r} is among the {plural(kinds[0])}, not the {plural(kind)}. "
                 f"Choose from: {choices}"
             )
-        raise unknown(kind, name, (part.unique_name for part in installed(kind)))
-    matches = matches or _matches(kind, name)
+        matches = _matches(kind, name)
     if len(matches) == 1:
         return matches[0]
     for package in prefer:

@@ -114,6 +114,7 @@ def parse_uses(text: str) -> list[Use]:
 def _split_settings(rest: str, text: str) -> tuple[dict[str, Any], str]:
     if not rest.startswith("("):
         return {}, rest
+    # A ")" may be nested or in a string, so the settings end at the first one that parses.
     for closing in re.finditer(r"\)", rest):
         try:
             call = ast.parse("part" + rest[: closing.end()], mode="eval").body

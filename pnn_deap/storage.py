@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar, get_origin
+from typing import Any, TypeVar, get_args, get_origin
 
 import msgspec
 import numpy as np
@@ -28,6 +28,7 @@ PathLike = str | os.PathLike[str]
 # On Windows a virus scanner or an indexer holds a new file for a moment, and blocks a rename.
 _RENAME_PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0)
 _CHUNK_BYTES = 2**20
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 
 
 def write_atomically(path: PathLike, content: bytes) -> None:
@@ -213,7 +214,8 @@ def _array(kind: Any, content: Any) -> np.ndarray:
     if get_origin(kind) is not np.ndarray:
         raise NotImplementedError(kind)
     array = finite_array("an array", content)
-    if kind.__args__[1].__args__[0] is np.float64:
+    _, dtype = get_args(kind)  # as in `Floats`: ndarray[shape, dtype[float64]]
+    if get_args(dtype)[0] is np.float64:
         return array
     if (array != np.rint(array)).any() or (np.abs(array) > 2**53).any():
         raise InputError("an array of whole numbers holds another number")
@@ -221,11 +223,9 @@ def _array(kind: Any, content: Any) -> np.ndarray:
 
 
 def _nesting(text: bytearray) -> int:
+    """Return how deeply JSON text nests, without parsing it: a parser could overflow its stack."""
     unescaped = text.replace(rb"\\", b"").replace(rb"\"", b"") if b"\\" in text else text
     marks = np.frombuffer(unescaped.translate(None, _NOT_STRUCTURE), np.uint8)
     outside_strings = ~np.logical_xor.accumulate(marks == ord('"'))
     steps = np.isin(marks, tuple(b"[{")).astype(np.int8) - np.isin(marks, tuple(b"]}"))
     return int(np.cumsum(steps * outside_strings, dtype=np.int32).max(initial=0))
-
-
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))

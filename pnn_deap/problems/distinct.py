@@ -17,14 +17,16 @@ def distinct_rows(samples: Samples) -> Samples:
     Values are rounded to a fine grid. That removes the last-bit traces of a column's units, which
     a search would amplify. The given samples are overwritten.
     """
-    for column in samples.inputs:
+    for column in samples.inputs:  # adding 0.0 turns -0.0, which hashes otherwise, into 0.0
         column[:] = np.rint(column * _GRID) / _GRID + 0.0
     if samples.loss.link == "log":  # a small positive target must not become 0
         digits, exponents = np.frexp(samples.targets)
         samples.targets[:] = np.ldexp(np.rint(digits * _GRID) / _GRID, exponents) + 0.0
     else:
         samples.targets[:] = np.rint(samples.targets * _GRID) / _GRID + 0.0
-    _, first, owner, repeats = np.unique(_hashes(samples), True, True, True)
+    _, first, owner, repeats = np.unique(
+        _hashes(samples), return_index=True, return_inverse=True, return_counts=True
+    )
     for column in (*samples.inputs, *samples.targets):  # one at a time, to spare a second table
         column[: len(first)] = column[first]
     merged, weights = samples.take(slice(len(first))), np.bincount(owner, samples.weights)
@@ -35,6 +37,7 @@ def distinct_rows(samples: Samples) -> Samples:
 
 
 def _hashes(samples: Samples) -> np.ndarray:
+    """Return a well-mixed number for each row, so that sorting by it is a shuffle."""
     key = np.zeros(len(samples), np.uint64)
     for column in (*samples.inputs, *samples.targets):
         key = (key ^ column.view(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)

@@ -43,7 +43,8 @@ def runs_in_time(problem: Problem) -> bool:
         network = network.with_weights(sign * (network.weights + 0.5))
         problem.fn(network, *([0] if problem.noisy else []))
         assert isinstance(network, _Watched)
-        if not any(network.calls) or None in network.calls:
-            return any(network.calls)
+        steps = any(call is not None for call in network.calls)
+        if not steps or None in network.calls:
+            return steps
         seen.append(network.calls)
     return seen[0] != seen[1]

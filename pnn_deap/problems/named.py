@@ -7,6 +7,8 @@ import numpy as np
 from pnn_deap.checks import Floats, whole_number
 from pnn_deap.errors import InputError
 from pnn_deap.problems.data import Classification, Regression, Sequences
+from pnn_deap.problems.logic import all_rows, truth_table
+from pnn_deap.problems.streams import bit_streams
 
 
 def _grid(side: int) -> Floats:
@@ -38,11 +40,8 @@ def f2(*, side: int = 30, loss: str = "squared") -> Regression:
 
 def parity(*, bits: int = 3) -> Classification:
     """Whether an odd number of the input bits is set."""
-    X = np.array(list(product((0, 1), repeat=whole_number("bits", bits, 1, 16))))
-    problem = Classification(X, X.sum(axis=1) % 2, exact=True)
-    # One wrong row alone costs log 2, so below this every row is right.
-    problem.target = min(0.05, 0.6 / len(X))
-    return problem
+    X = all_rows(bits)
+    return truth_table(X, X.sum(axis=1) % 2)
 
 
 def xor() -> Classification:
@@ -64,14 +63,10 @@ def sequence(*, pattern: str = "110", window: int = 8) -> Sequences:
     # A state that drifts fails only after a long run of one bit.
     streams += [bit * 12 + pattern[cut:] for bit in "01" for cut in range(min(len(pattern), 6))]
     streams += ["".join(opening) + pattern for opening in openings]
-    problem = Sequences(
+    return bit_streams(
         [[int(bit) for bit in stream] for stream in streams],
         [[stream.endswith(pattern, 0, t + 1) for t in range(len(stream))] for stream in streams],
-        exact=True,
     )
-    # Below this RMSE no step can be off by 0.4.
-    problem.target = 0.4 / len(problem.X) ** 0.5
-    return problem
 
 
 def _de_bruijn(window: int) -> str:

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from functools import cached_property
 
-from pnn_deap.checks import whole_number
+from pnn_deap.checks import optional_flag, whole_number
 from pnn_deap.errors import InputError
 from pnn_deap.limits import MAX_INPUTS, MAX_OUTPUTS
 from pnn_deap.networks.base import Network
@@ -36,9 +36,7 @@ class Objective(Problem):
     ) -> None:
         if not callable(fn):
             raise InputError(f"fn is {fn!r}; pass a function that takes a network")
-        for name, given in (("feedback", feedback), ("noisy", noisy)):
-            if given not in (True, False, None):
-                raise InputError(f"{name} is {given!r}; pass True, False or None")
+        feedback, noisy = optional_flag("feedback", feedback), optional_flag("noisy", noisy)
         if noisy and not _takes_a_seed(fn):
             raise InputError("with noisy=True, fn must take a network and a seed")
         self.fn = fn

@@ -56,6 +56,7 @@ def _ordinary_range(column: Floats, weights: Floats) -> tuple[float, float]:
     other_tail = tail if len(values) >= 5 else 0
 
     def highest(sign: int) -> float:
+        """Return the highest ordinary value of the column times `sign`."""
         ordered = (sign * values)[::sign]
         inner = ordered[other_tail:-tail]
         if len(inner) < 2:

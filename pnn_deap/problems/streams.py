@@ -22,10 +22,16 @@ def running_parity() -> Sequences:
     return _streams(lambda bits: bits.cumsum(axis=1) % 2)
 
 
+def bit_streams(inputs: Any, answers: Any) -> Sequences:
+    """Return a problem that counts as solved once every step's answer is right."""
+    problem = Sequences(inputs, answers, exact=True)
+    problem.target = 0.4 / len(problem.X) ** 0.5  # below this RMSE no step can be off by 0.4
+    return problem
+
+
 def _streams(answers: Callable[[np.ndarray], np.ndarray]) -> Sequences:
     rng = np.random.default_rng(0)
     seen, unseen = (rng.integers(0, 2, shape) for shape in (_TRAINING_STREAMS, _TEST_STREAMS))
-    problem: Any = Sequences(seen, answers(seen), exact=True)
-    problem.target = 0.4 / seen.size**0.5  # below this RMSE no step can be off by 0.4
+    problem: Any = bit_streams(seen, answers(seen))
     problem.test = Sequences(unseen, answers(unseen))
     return problem

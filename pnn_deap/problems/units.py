@@ -19,7 +19,7 @@ def standard_scaling(
 ) -> Scaling:
     """Standardise the inputs, and the targets on the scale of the link."""
     inputs = _under_log_link(X, Y, weights) if link == "log" else input_units(X, Y, weights)
-    offset, scale = np.array([_output_units(y, weights, link) for y in Y.T]).T.copy()
+    offset, scale = _output_units(Y, weights, link)
     return Scaling(**inputs._asdict(), output_offset=offset, output_scale=scale, **meaning)
 
 
@@ -29,7 +29,7 @@ def paper_scaling(
     """Let the inputs span -1 to 1. Targets keep their zero, and peak near 1."""
     low, high = np.array([(column.min(), column.max()) for column in X.T]).T
     if link == "log":
-        offset, scale = np.array([_output_units(y, weights, link) for y in Y.T]).T.copy()
+        offset, scale = _output_units(Y, weights, link)
     else:
         peak, (lowest, highest) = np.abs(Y).max(axis=0), _PAPERS_HEIGHTS
         suits = (peak == 0) | ((peak > lowest) & (peak < highest))
@@ -53,7 +53,12 @@ def _under_log_link(X: Floats, Y: Floats, weights: Floats) -> InputUnits:
     return inputs._replace(input_limits=limits)
 
 
-def _output_units(y: Floats, weights: Floats, link: str) -> tuple[float, float]:
+def _output_units(Y: Floats, weights: Floats, link: str) -> Floats:
+    """Return a row of offsets and a row of scales."""
+    return np.array([_units_of(y, weights, link) for y in Y.T]).T.copy()
+
+
+def _units_of(y: Floats, weights: Floats, link: str) -> tuple[float, float]:
     if link == "logit":
         return 0.0, 1.0
     mean, deviation = centre_and_scale(y, weights)

@@ -206,6 +206,6 @@ def check_run(case: Case, report: Report, **parts: Any) -> None:
 
 
 def check_runs(cases: list[Case], report: Report, **parts: Any) -> None:
-    """Run each preset once."""
+    """Run each preset once, in the first case that has it."""
     for case in {case.preset: case for case in reversed(cases)}.values():
         check_run(case, report, **parts)

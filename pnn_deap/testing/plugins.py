@@ -76,7 +76,8 @@ def _kind(chosen: Use) -> str:
             raise unknown("part", part, names)
         # A mutation and a transfer function are both called "gaussian"; the mutation is meant.
         if len(kinds) > 1 and kinds != ["mutation", "transfer"]:
-            raise InputError(f"{part!r} is among the {'s and the '.join(kinds)}s; give its kind")
+            groups = " and the ".join(map(registry.plural, kinds))
+            raise InputError(f"{part!r} is among the {groups}; give its kind")
         return kinds[0]
     for kind, parent in (
         ("genotype", Genotype),

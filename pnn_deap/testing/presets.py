@@ -10,7 +10,8 @@ from pnn_deap.testing.subject import Subject
 
 def check_preset(subject: Subject, report: Report) -> None:
     """Run it on each built-in genotype that it accepts, with each sort of problem in turn."""
-    own = [p.qualified_name for p in registry.installed("genotype") if p.package == "pnn-deap"]
+    installed = registry.installed("genotype")
+    own = [part.qualified_name for part in installed if part.package == registry.OWN_PACKAGE]
     genotypes = [subject.genotype] if subject.genotype else own
     untried, refusal, ran = set(problems()), "it returned None every time", False
     for genotype in genotypes:
@@ -26,6 +27,7 @@ def check_preset(subject: Subject, report: Report) -> None:
                     refusal = str(error)
                 else:
                     cases.append(case)
+        # Runs are slow, so each sort of problem gets one, and each genotype at least one.
         for case in [case for case in cases if case.about in untried] or cases[-1:]:
             check_run(case, report)
             untried.discard(case.about)

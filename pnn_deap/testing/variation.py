@@ -9,7 +9,7 @@ from typing import Any
 from pnn_deap.binding.signatures import parameters
 from pnn_deap.context import Context
 from pnn_deap.genotypes.individual import Individual
-from pnn_deap.settings import Linear, use
+from pnn_deap.settings import Linear, Use, use
 from pnn_deap.testing.cases import (
     Case,
     afresh,
@@ -54,10 +54,13 @@ def check_offspring(subject: Subject, case: Case, report: Report) -> int:
     toolbox, changes = case.toolbox(), 0
     context, rng = toolbox.context, _Eager()
     toolbox.rng = rng
-    calls = []
-    for chosen in (subject.use, use(subject.use, **_certain(subject))):
-        calls.append(toolbox.chain([bind_operator(toolbox, subject.kind, chosen)]))
-        calls[-1].check_always()
+
+    def bound(chosen: Use) -> Any:
+        call = toolbox.chain([bind_operator(toolbox, subject.kind, chosen)])
+        call.check_always()
+        return call
+
+    as_given, certain = bound(subject.use), bound(use(subject.use, **_certain(subject)))
     setting = _setting(context)
     family: list[Individual] = []  # everyone so far, since an operator may hold on to any of them
     records: list[Any] = []
@@ -65,7 +68,8 @@ def check_offspring(subject: Subject, case: Case, report: Report) -> int:
     def breed(parents: list[Individual], seed: int, attempt: int) -> list[Individual]:
         with afresh(toolbox, rng, seed * _TRIES + attempt):
             rng.lucky = (0, 0, 1, 2)[attempt % 4]
-            return list(calls[attempt > 0](*[parent.__copy__() for parent in parents]))
+            call = certain if attempt else as_given
+            return list(call(*[parent.__copy__() for parent in parents]))
 
     for seed, parents in enumerate(_parents(context, 1 if subject.kind == "mutation" else 2)):
         context.progress = (0.0, 0.5, 1.0)[seed % 3]

@@ -97,7 +97,7 @@ def test_classes_keep_their_labels_and_columns_their_names():
 
 def test_a_truth_table_that_is_seen_often_is_learned_exactly():
     X = pd.DataFrame([[0, 0], [0, 1], [1, 0], [1, 1]], columns=["a", "b"])
-    model = pnn.PNNClassifier(random_state=0).fit(np.tile(X, (25, 1)), [0, 1, 1, 0] * 25)
+    model = pnn.PNNClassifier(random_state=0).fit(pd.concat([X] * 25), [0, 1, 1, 0] * 25)
     assert list(model.predict(X)) == [0, 1, 1, 0]
 
 

@@ -158,6 +158,11 @@ def test_an_objective_gets_memory_only_if_it_runs_in_time(objective, memory):
     assert not pnn.make_toolbox(problem, pnn.use("joint", feedback=False)).context.feedback
 
 
+def test_a_numpy_false_forbids_memory_too():
+    problem = pnn.Objective(echo, 1, 1, feedback=np.False_)
+    assert not pnn.make_toolbox(problem, "joint").context.feedback
+
+
 def test_joint_finds_memory_for_an_objective():
     result = run(pnn.Objective(echo, 1, 1), target=0.1)
     assert result.stop_reason == "target"

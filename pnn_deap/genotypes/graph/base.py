@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from pnn_deap.checks import whole_number
+from pnn_deap.checks import optional_flag, whole_number
 from pnn_deap.encodings.field import Encoding, Field
 from pnn_deap.errors import InputError
 from pnn_deap.genotypes.base import Genotype
@@ -39,8 +39,7 @@ class GraphIndividual(Individual):
 
 def has_feedback(problem: Problem, asked: bool | None) -> bool:
     """Return whether networks for the problem may have memory."""
-    if not (asked is None or isinstance(asked, bool)):
-        raise InputError(f"feedback is {asked!r}; pass True, False or None")
+    asked = optional_flag("feedback", asked)
     if asked and isinstance(problem, DataProblem) and not problem.feedback:
         raise InputError(
             "feedback=True would let a network learn the order of independent rows; "
