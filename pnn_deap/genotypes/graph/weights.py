@@ -45,9 +45,9 @@ class Weights(InheritedWeights):
         weight_range: float = 8.0,
     ) -> None:
         self.problem = problem
-        one_layer = [] if hidden == 0 else [hidden]
-        sizes = hidden if isinstance(hidden, Sequence) else one_layer
-        self._architecture = self.layered(sizes, transfer, has_feedback(problem, feedback))
+        if not isinstance(hidden, Sequence):
+            hidden = [] if hidden == 0 else [hidden]
+        self._architecture = self.layered(hidden, transfer, has_feedback(problem, feedback))
         count = whole_number("the number of weights", self._architecture.n_parameters, 1, MAX_NODES)
         limit = number("weight_range", weight_range, 1e-6)
         fields = [Field("w", -limit, limit, bounded=False)]

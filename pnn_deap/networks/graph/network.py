@@ -219,6 +219,7 @@ class GraphNetwork(Network):
 
     @cached_property
     def runner(self) -> Runner:
+        """What runs rows through this wiring on the kernels, with any weights and state."""
         return Runner(self.scaling, *self.tables)
 
     def to_dict(self) -> dict[str, Any]:
