@@ -78,7 +78,7 @@ def test_a_public_member_without_a_docstring_stops_the_reference(monkeypatch):
 
 
 def test_the_reference_has_every_name_that_the_manual_imports():
-    imports = re.findall(r"from pnn_deap\S* import (.*)", MANUAL)
+    imports = re.findall(r"from pnn_deap\S* import ([\w, ]+)", MANUAL)
     shown = {name for names in imports for name in names.split(", ")}
     shown |= {*re.findall(r"\bpnn\.(\w+)", MANUAL), *re.findall(r"\bplot_\w+", MANUAL)}
     assert shown - {name for named in MAKER.importable().values() for name in named} == set()
