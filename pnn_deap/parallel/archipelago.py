@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from pnn_deap.checkpoints.identity import HiddenStateWatch
+from pnn_deap.deadlines import Deadline, Pace
 from pnn_deap.evolution.island import first_state, next_state
 from pnn_deap.evolution.log import Log, with_statistics
 from pnn_deap.evolution.recording import pareto_front, rank, standing
@@ -34,8 +35,13 @@ class Archipelago:
     A single population is its own whole.
     """
 
-    def __init__(self, run: Run, log: Log, workers: Workers | None) -> None:
+    def __init__(self, run: Run, log: Log, workers: Workers | None, deadline: Deadline) -> None:
         self._run, self._log, self._workers = run, log, workers
+        self._deadline, self._pace = deadline, Pace(deadline)
+
+    def has_time(self) -> bool:
+        """Return whether another generation would end about in time."""
+        return self._deadline.allows(self._pace.seconds)
 
     def start(self) -> list[State]:
         islands = self._run.islands.islands
@@ -44,16 +50,33 @@ class Archipelago:
         return self._merge(State(), self._map(_start_island, range(islands)))
 
     def advance(self, states: list[State]) -> list[State]:
-        """Make one generation or, with islands, migrate and run up to the next migration."""
+        """Make one generation or, with islands, migrate and run to the next migration or stop."""
         interval, last = self._run.islands.migration_interval, self._run.stops.generations
         if interval is None:
-            return self._alone(next_state(self._run, 0, states[0]))
+            started = self._deadline.elapsed
+            state = next_state(self._run, 0, states[0])
+            self._pace.record(1, started)
+            return self._alone(state)
         whole, *islands = states
         if whole.generation and whole.generation % interval == 0:
             islands = migrate(islands, self._run.islands.migrants or 0)
         until = (whole.generation // interval + 1) * interval
-        task = partial(_advance_island, min(until, last or until))
-        return self._merge(whole, self._map(task, enumerate(islands)))
+        return self._merge(whole, self._in_legs(islands, min(until, last or until)))
+
+    def _in_legs(self, islands: list[State], until: int) -> list[Report]:
+        """Advance the islands abreast, so that the deadline finds them all at one generation."""
+        generation = islands[0].generation
+        histories: list[list[_Entry]] = [[] for _ in islands]
+        while True:
+            started, leg = self._deadline.elapsed, self._pace.share_of(until - generation)
+            generation += leg
+            reports = self._map(partial(_advance_island, generation), enumerate(islands))
+            self._pace.record(leg, started)
+            islands = [state for state, _ in reports]
+            for history, (_, entries) in zip(histories, reports):
+                history += entries
+            if generation == until or not self.has_time():
+                return list(zip(islands, histories))
 
     def _alone(self, state: State) -> list[State]:
         self._log.add(with_statistics(self._run, state.row, state.population))

@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from pnn_deap.evaluation.evaluator import Rating, Ratings
+from pnn_deap.deadlines import Deadline, Pace
+from pnn_deap.evaluation.evaluator import Evaluator, Rating, Ratings
 from pnn_deap.evolution.run import Run, Seeded
 from pnn_deap.genotypes.individual import Individual
 from pnn_deap.parallel.workers import Workers
@@ -20,25 +22,47 @@ _COSTLY_SECONDS = 0.05  # a batch on rows of data stays at home until two have t
 
 
 @contextmanager
-def workers_for(executor: Any, run: Run) -> Iterator[tuple[Run, Workers | None]]:
-    """Yield the run, and workers for its islands. One population's evaluations go to them."""
+def workers_for(
+    executor: Any, run: Run, deadline: Deadline
+) -> Iterator[tuple[Run, Workers | None]]:
+    """Yield the run, and workers for its islands. One population's evaluations go to them.
+
+    Once the `deadline` is overdue, a batch of an objective's evaluations ends early, as it does at
+    the end of a budget.
+    """
+    evaluator = run.toolbox.context.evaluator
+    at_home: Any = nullcontext()
+    if deadline.seconds is not None and not evaluator.on_rows:
+        at_home = evaluator.measuring(partial(_measure_until, deadline, evaluator))
     if executor is None:
-        yield run, None
+        with at_home:
+            yield run, None
         return
     travelling = copy(run.toolbox)
     travelling.use_own_map()  # the caller's may be a pool's, which cannot be sent
     shared = replace(run, toolbox=travelling)
     with Workers(executor, shared) as workers:
         if run.islands.islands > 1:
-            yield run, workers
+            with at_home:  # for workers that are threads
+                yield run, workers
             return
-        remote = _RemoteEvaluation(workers, run)
-        with run.toolbox.context.evaluator.measuring(remote.measure):
+        remote = _RemoteEvaluation(workers, run, deadline)
+        with evaluator.measuring(remote.measure):
             yield replace(run, evaluate_elsewhere=remote.evaluate), None
 
 
+def _measure_until(
+    deadline: Deadline, evaluator: Evaluator, individuals: Sequence[Individual]
+) -> Iterator[Rating]:
+    for individual in individuals:
+        yield evaluator.measure(individual)
+        if deadline.overdue:
+            return
+
+
 class _RemoteEvaluation:
-    def __init__(self, workers: Workers, run: Run) -> None:
+    def __init__(self, workers: Workers, run: Run, deadline: Deadline) -> None:
+        self._deadline, self._pace = deadline, Pace(deadline)
         self._workers, self._context = workers, run.toolbox.context
         self._evaluator = run.toolbox.context.evaluator
         self._slow_batches = 0 if self._evaluator.on_rows else 2
@@ -47,7 +71,8 @@ class _RemoteEvaluation:
     def measure(self, individuals: Sequence[Individual]) -> Iterable[Rating]:
         # A worker that is a thread shares this evaluator, and must not send its own work on.
         if self._slow_batches >= 2 and not self._sending:
-            return self._send(_measure, list(individuals))
+            send, batch = partial(self._send, _measure), list(individuals)
+            return send(batch) if self._evaluator.on_rows else self._in_time(send, batch)
         started = time.monotonic()
         ratings = list(map(self._evaluator.measure, individuals))
         self._slow_batches += time.monotonic() - started > _COSTLY_SECONDS
@@ -55,6 +80,19 @@ class _RemoteEvaluation:
 
     def evaluate(self, seeded: list[Seeded]) -> list[Any]:
         """Call the caller's own `evaluate` on the workers, and count as `counted_call` does."""
+        return self._in_time(self._evaluate_twins_last, seeded)
+
+    def _in_time(self, work: Callable[[list[Any]], list[Any]], items: list[Any]) -> list[Any]:
+        """Return `work(items)`, done in as many rounds as the deadline needs, or its first part."""
+        replies: list[Any] = []
+        while len(replies) < len(items) and not (replies and self._deadline.overdue):
+            width, started = self._workers.count, self._deadline.elapsed
+            n_rounds = self._pace.share_of(math.ceil((len(items) - len(replies)) / width))
+            replies += work(items[len(replies) :][: n_rounds * width])
+            self._pace.record(n_rounds, started)
+        return replies
+
+    def _evaluate_twins_last(self, seeded: list[Seeded]) -> list[Any]:
         firsts = {each.genes: place for place, (each, _) in reversed(list(enumerate(seeded)))}
         # Twins go later, to find their score remembered as they would without workers.
         twins = set(range(len(seeded))) - set(firsts.values())

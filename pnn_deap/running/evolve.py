@@ -9,6 +9,7 @@ from typing import Any, Literal
 from pnn_deap.binding.aliases import Toolbox
 from pnn_deap.checkpoints.checkpoint import Checkpoint, open_checkpoint
 from pnn_deap.checks import unknown
+from pnn_deap.deadlines import Deadline
 from pnn_deap.errors import InputError
 from pnn_deap.evolution.log import Log, checked_statistics
 from pnn_deap.evolution.run import Run
@@ -51,19 +52,20 @@ def evolve(
     The run stops once the error is below `target` (never, if that is 0), after `generations`,
     when the budget of `evaluations` is spent, after `patience` generations without a gain, after
     `time_limit` seconds, or when a callback returns True. Each callback gets the `Result` so far
-    after every generation.
+    after every generation. A generation that would end well past `time_limit` is not begun, and
+    one of an `Objective` that runs well past it ends with the children that it has scored.
 
     `population` holds individuals or networks to start from; the rest are new. A `validation`
     problem chooses the result and drives `patience`. DEAP `stats` add columns to the log.
 
     `checkpoint` is a file that the run keeps up to date, and continues from if it is there.
     `islands` are populations of `population_size` each. Every `migration_interval` generations
-    each passes its best `migrants` to the next, and only then are stops and callbacks checked.
+    each passes its best `migrants` to the next, and only then are callbacks and the stops other
+    than `time_limit` checked.
     `executor`, from `concurrent.futures` or a Dask client, runs the islands or, without any, the
     evaluations; it never changes the result. With `on_interrupt="stop"`, Ctrl-C and SIGTERM
     return the best so far instead of raising.
     """
-    started = time.monotonic()
     if not isinstance(toolbox, Toolbox):
         raise InputError(f"toolbox is a {type(toolbox).__name__}; make one with make_toolbox")
     if on_interrupt not in ("raise", "stop"):
@@ -74,6 +76,7 @@ def evolve(
         raise InputError(f"callbacks is {callbacks!r:.80}; pass functions that take a Result")
     toolbox.check_aliases()
     stops = Stops.choose(toolbox, generations, evaluations, target, patience, time_limit)
+    deadline = Deadline(stops.time_limit)
     starters = checked_starters(toolbox, population)
     sizes = population_size, islands, migration_interval, migrants, len(starters)
     run = Run(
@@ -102,15 +105,16 @@ def evolve(
         store = enter(open_checkpoint(checkpoint, run, chosen))
         # Loading may set the seed, which the workers need.
         states, log = (store and store.load()) or ([], Log())
-        run, workers = enter(workers_for(executor, run))
-        archipelago = Archipelago(run, log, workers)
+        run, workers = enter(workers_for(executor, run, deadline))
+        archipelago = Archipelago(run, log, workers, deadline)
         states = states or archipelago.start()
         show = enter(progress_bar(progress, states[0], stops, toolbox.problem.error_name))
 
         def reason_to_stop(state: State) -> str | None:
             show(state)
-            elapsed = time.monotonic() - started
-            reason = stops.reason(state, elapsed, toolbox.preset.least_generations)
+            reason = stops.reason(state, deadline.elapsed, toolbox.preset.least_generations)
+            if reason is None and not archipelago.has_time():
+                reason = "time_limit"
             if callbacks:
                 so_far = Result(run, state, log, reason)
                 if any([callback(so_far) for callback in callbacks]):  # noqa: C419  (call them all)

@@ -2,10 +2,12 @@
 
 import math
 import random
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from pnn_deap.deadlines import timed_by
 from pnn_deap.errors import InputError
 from pnn_deap.problems.objective import SEEDS
 from pnn_deap.running.evolve import evolve
@@ -94,28 +96,30 @@ class Trial:
         left = None if self.evaluations is None else self.evaluations - spent_before
         if self.seconds is not None and left is None and options.get("generations") is None:
             options["generations"] = _ENDLESS
+        if self.seconds is not None:
+            limits = max(0.0, self.seconds - self._clock.seconds()), options.get("time_limit")
+            options["time_limit"] = min(limit for limit in limits if limit is not None)
 
-        def follow(result: Result) -> bool:
+        def follow(result: Result) -> None:
             error = min(result.logbook[-1]["error"], earlier)
             hit = self.hit is None and result.target_met
             if hit or not self.curve or error != self.curve[-1].error:
                 spent = spent_before + result.evaluations
                 self.curve.append(Point(spent, self._clock.seconds(), error))
                 self.hit = self.curve[-1] if hit else self.hit
-            if self.seconds is None:
-                return False
-            toolbox.context.time_spent = self._clock.seconds() / self.seconds
-            return toolbox.context.time_spent >= 1
+            if self.seconds is not None:
+                toolbox.context.time_spent = self._clock.seconds() / self.seconds
 
         # Naming a target would switch the preset's patience off, so the usual one goes unnamed.
         usual = toolbox.preset.target if toolbox.problem.target is None else toolbox.problem.target
-        result = evolve(
-            toolbox,
-            evaluations=left,
-            target=None if self.target == usual else self.target or 0,
-            callbacks=[follow, *([callbacks] if callable(callbacks) else callbacks)],
-            **options,
-        )
+        with nullcontext() if self.seconds is None else timed_by(self._clock.seconds):
+            result = evolve(
+                toolbox,
+                evaluations=left,
+                target=None if self.target == usual else self.target or 0,
+                callbacks=[follow, *([callbacks] if callable(callbacks) else callbacks)],
+                **options,
+            )
         self.spent += result.evaluations
         self.trains |= toolbox.context.learns
         if self.best is None or result.error < earlier:

@@ -1,7 +1,5 @@
 import math
 import random
-from itertools import count
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -40,13 +38,6 @@ def test_patience_counts_from_the_last_gain():
     lowest = result.logbook.select("min")
     assert result.stop_reason == "patience"
     assert lowest[-8] > lowest[-7] == lowest[-1]
-
-
-def test_a_time_limit_follows_the_clock(monkeypatch):
-    clock = SimpleNamespace(monotonic=count().__next__)  # a second passes at each look
-    monkeypatch.setattr("pnn_deap.running.evolve.time", clock)
-    result = pnn.evolve(paper(), time_limit=4.5, target=0)
-    assert (result.stop_reason, result.generations) == ("time_limit", 4)
 
 
 def test_every_callback_sees_every_generation_and_one_can_stop_the_run():

@@ -1,0 +1,84 @@
+"""The clock here is a count of the objective's calls, so no test depends on the machine."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import pnn_deap as pnn
+from pnn_deap.deadlines import timed_by
+from tests.small_runs import on_objective, outcome, parabola_error
+
+ENDLESS = {"generations": 10**6, "target": 0, "population_size": 10}
+
+
+class Rig:
+    def __init__(self, seconds_a_call):
+        self.calls, self.seconds_a_call = [], seconds_a_call
+
+    def clock(self):
+        return len(self.calls) * self.seconds_a_call
+
+    def evolve(self, **options):
+        calls = self.calls
+        toolbox = on_objective(lambda network: calls.append(1) or parabola_error(network))
+        with timed_by(self.clock):
+            return pnn.evolve(toolbox, **ENDLESS | options)
+
+
+@pytest.fixture(params=[False, True], ids=["at home", "on workers"])
+def executor(request):
+    with ThreadPoolExecutor(2) as pool:
+        yield pool if request.param else None
+
+
+@pytest.mark.parametrize("islands", [1, 3])
+@pytest.mark.parametrize(("seconds_a_call", "limit"), [(0.01, 4), (0.125, 0.25)])
+def test_the_limit_holds_to_a_second(seconds_a_call, limit, islands, executor):
+    rig = Rig(seconds_a_call)
+    result = rig.evolve(time_limit=limit, islands=islands, executor=executor)
+    assert result.stop_reason == "time_limit"
+    assert limit - 0.5 <= rig.clock() <= limit + 1.25
+    assert result.evaluations == len(rig.calls)
+    assert len(result.logbook) == result.generations + 1
+
+
+def test_a_first_generation_of_slow_calls_is_cut_short(executor):
+    rig = Rig(1.0)
+    result = rig.evolve(time_limit=5, population_size=50, executor=executor)
+    assert 5 <= rig.clock() <= 8
+    assert (result.generations, len(result.population)) == (0, 50)
+
+
+def test_a_generation_that_would_end_late_is_not_begun():
+    generations = []
+
+    def slow(generation):
+        generations.append(1)
+
+    toolbox = pnn.make_toolbox("f1(side=8)", preset="paper", mutate=slow, seed=1)
+    with timed_by(lambda: 4 * len(generations)):
+        result = pnn.evolve(toolbox, time_limit=10, **ENDLESS)
+    assert (result.stop_reason, result.generations) == ("time_limit", 2)
+
+
+@pytest.mark.parametrize("islands", [1, 3])
+@pytest.mark.parametrize("length", [{"generations": 30}, {"evaluations": 200}])
+def test_a_limit_that_is_not_reached_changes_nothing(islands, length, executor):
+    options = length | {"islands": islands, "migration_interval": 12, "executor": executor}
+    assert outcome(Rig(0.001).evolve(time_limit=100, **options)) == outcome(
+        Rig(0).evolve(**options)
+    )
+
+
+def test_islands_that_were_stopped_between_migrations_resume_exactly(tmp_path):
+    def run(clock, **options):
+        toolbox = pnn.make_toolbox("f1(side=8)", preset="paper", seed=1)
+        with timed_by(clock):
+            return pnn.evolve(
+                toolbox, generations=60, target=0, islands=2, migration_interval=40, **options
+            )
+
+    ticks = iter(range(1000))  # a second passes at each look
+    stopped = run(ticks.__next__, time_limit=16, checkpoint=tmp_path / "run.json")
+    assert 0 < stopped.generations < 40
+    assert outcome(run(float, checkpoint=tmp_path / "run.json")) == outcome(run(float))
