@@ -113,6 +113,11 @@ class InheritedWeights(GraphGenotype):
         """Return a network to start from, as the same function under this problem's scaling."""
         if not isinstance(network, GraphNetwork):
             raise self._misfit(f"it is a {type(network).__name__}, not a GraphNetwork")
+        if network.scaling.link != self.scaling.link:
+            raise self._misfit(
+                f"it has the {network.scaling.link} link, and this problem the "
+                f"{self.scaling.link} link; use the loss that made it"
+            )
         return rescaled(network, self.scaling)
 
     def _check_outputs(self, network: GraphNetwork, also: Sequence[str] = ()) -> None:

@@ -153,3 +153,13 @@ def test_a_start_that_the_genes_cannot_hold_is_refused(
     start = GraphNetwork.from_matrix(problem.scaling, ["sigmoid", first_output, "linear"], weights)
     with pytest.raises(pnn.InputError, match=cause):
         pnn.evolve(pnn.make_toolbox(problem, genotype), population=[start], generations=0)
+
+
+@pytest.mark.parametrize("genotype", ["weights", "joint", "transfer"])
+def test_a_start_with_another_link_is_refused(genotype):
+    counts = np.round(np.exp(SIGNAL))
+    poisson = pnn.Regression(X, counts, loss="poisson")
+    start = pnn.evolve(pnn.make_toolbox(poisson, genotype, seed=0), generations=0).network
+    toolbox = pnn.make_toolbox(pnn.Regression(X, counts), genotype)
+    with pytest.raises(pnn.InputError, match="the log link"):
+        pnn.evolve(toolbox, population=[start], generations=0)
