@@ -97,7 +97,7 @@ def plot_effects(model: Any, X: Any, y: Any = None, figure: Any = None) -> Any:
     across = min(len(found), 4 if len(found) > 9 else 2 if len(found) == 4 else 3)
     down = -(-len(found) // across)
     figure.set_size_inches(max(5.5, 0.8 + 2.6 * across), 0.7 + 2.4 * down)
-    panels = figure.subplots(down, across, squeeze=False).ravel()
+    panels = figure.subplots(down, across, squeeze=False, gridspec_kw={"wspace": 0.08}).ravel()
     limits = _limits(found)
     for place, (effect, panel) in enumerate(zip(found, panels)):
         _draw(effect, model, panel).set_ylim(limits)
@@ -163,5 +163,6 @@ def _draw(effect: Effect, model: TableModel, ax: Any) -> Any:
         margin = np.ptp(values) * (0.3 / len(values) if len(values) <= _MOST_LEVELS else 0.03) * 2
         ax.set_xlim(values[0] - (margin or 1), values[-1] + (margin or 1))
         ax.locator_params(axis="x", nbins=4)
-    ax.set_title(f"{shortened(effect.name, 22)} ({effect.importance:.0%})", fontsize="medium", y=1)
+    heading = f"{shortened(effect.name, 27)} ({effect.importance:.0%})"
+    ax.set_title(heading, fontsize="medium" if len(effect.name) <= 22 else "small", y=1)
     return ax

@@ -44,6 +44,7 @@ def plot_forecast(
         times, table["lower"], table["upper"], label=f"{100 * level:g}% interval", **band
     )
     ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator()))
+    ax.margins(x=0)  # a tick past the last row would give the axis the next month's name
     ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4, frameon=False, fontsize="small")
     return ax
 

@@ -21,11 +21,15 @@ def plot_front(
     """Draw each network's error over its hidden nodes, and ring the size of the `chosen` one."""
     ax = axes(ax)
     sizes, values = np.array([each.n_hidden for each in networks]), np.array(errors, float)
-    ax.plot(sizes, values, marker="o", label=literal(label))
+    (dots,) = ax.plot(sizes, values, "o", label=literal(label))
     if chosen is not None:
         at = sizes == chosen.n_hidden
         ring = {"markersize": 14, "markerfacecolor": "none", "markeredgewidth": 2}
         ax.plot(sizes[at], values[at], "o", color="C3", label="chosen", **ring)
+    # A size that the search only passed through says little, so the line leaves it out.
+    order = np.argsort(sizes, kind="stable")
+    gaining = order[values[order] <= np.fmin.accumulate(values[order])]
+    ax.plot(sizes[gaining], values[gaining], color=dots.get_color(), zorder=1)
     error_scale(ax, values)
     count_ticks(ax.xaxis)
     ax.set(xlabel="hidden nodes", ylabel=literal(error_name))

@@ -56,7 +56,9 @@ def plot_interaction(model: Any, X: Any, columns: Sequence[str], ax: Any = None)
     size = float(np.clip(100 / np.sqrt(len(inputs)), 2.5, 6))
     ax.plot(*inputs[:, at].T, "o", color="k", mec="w", mew=0.3, markersize=size, alpha=0.55)
     names = [shortened(title(name), 30) for name in columns]
-    ax.set(xlim=xs[[0, -1]], ylim=ys[[0, -1]], xlabel=names[0], ylabel=names[1])
+    margin = 0.02 * (high - low)  # rows at the ends of a range would be half hidden
+    x_limits, y_limits = np.transpose([low - margin, high + margin])
+    ax.set(xlim=x_limits, ylim=y_limits, xlabel=names[0], ylabel=names[1])
     ax.locator_params(nbins=4)
     last = f", {fitted.outputs(model)[-1][:24]}" * (model.scaling.n_outputs > 1)
     ax.figure.colorbar(filled, ax=ax, label=literal(f"mean {fitted.response_name(model)}{last}"))

@@ -32,7 +32,8 @@ def plot_learning_curve(result: Any, ax: Any = None) -> Any:
     sizes = ax.twinx()
     lines += sizes.plot(generation, best_size, color="C1", label="nodes of the best", **style)
     lines += sizes.plot(generation, mean_size, color="C1", alpha=0.35, label="mean nodes", **style)
-    sizes.set_ylim(0, 1.25 * max(best_size.max(), mean_size.max(), 1))
+    most = max(best_size.max(), mean_size.max(), 1)
+    sizes.set_ylim(-0.05 * most, 1.25 * most)  # a line at 0 must not lie on the frame
     sizes.set_ylabel("hidden nodes", color="C1")
     ax.set_zorder(1)  # the error lies on top
     ax.patch.set_visible(False)

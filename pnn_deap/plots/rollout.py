@@ -41,4 +41,5 @@ def plot_rollout(problem: Control, controller: Controller, ax: Sequence[Any] | N
     bottom.set_xlabel("step")
     bottom.grid(alpha=0.3)
     above[0].set_title(literal(rollout.outcome))
+    bottom.figure.align_ylabels(ax)
     return ax
