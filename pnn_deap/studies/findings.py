@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from pnn_deap.studies.study import Study
 
 _GRACE = 1.2  # of a budget of seconds: finishing a generation is not worth a remark
+_MOST_NAMED = 4  # pairs of methods, in the verdict
 _MEASURES = {
     "evaluations_to_target": "evaluations to target",
     "seconds_to_target": "CPU time to target",
@@ -54,6 +55,8 @@ def _results(study: "Study") -> Table:
         + " or sooner at a target."
     ]
     runs = study.runs
+    if len(study.methods) > 1:
+        notes.append(_verdict(study))
     if training := _methods(runs["trains"], runs):
         notes.append(
             f"Training that the count of evaluations does not show takes place in {training}, "
@@ -67,6 +70,20 @@ def _results(study: "Study") -> Table:
     if failed := runs["failure"].count():
         notes.append(f"{failed} of {len(runs)} runs raised an error. Each counts as the worst.")
     return _by_method("Results", study.summary(), columns, notes)
+
+
+def _verdict(study: "Study") -> str:
+    """Say in a sentence what the paired tests found."""
+    problems: dict[str, list[str]] = {}
+    for row in study.tests().dropna(subset="better").itertuples():
+        worse = row.other if row.better == row.method else row.method
+        problems.setdefault(f'"{row.better}" beats "{worse}"', []).append(row.problem)
+    if not problems:
+        return "The paired tests show no method to be better than another."
+    if len(problems) > _MOST_NAMED:
+        return f"The paired tests show differences between {len(problems)} pairs of methods."
+    found = (f"{claim} on {', '.join(names)}" for claim, names in problems.items())
+    return f"By the paired tests, {'; '.join(found)}."
 
 
 def _running_times(study: "Study") -> Table:

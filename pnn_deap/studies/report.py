@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from pnn_deap.files.tables import write_table
 from pnn_deap.storage import write_atomically
 from pnn_deap.studies import figures
 from pnn_deap.studies.findings import budget
@@ -23,7 +24,7 @@ _PANEL_INCHES = 3.5, 3.2
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: white;
        max-width: 72rem; margin: 2rem auto; padding: 0 1rem }
-h2 { margin: 2.2rem 0 0.6rem } h3 { margin: 1.6rem 0 0 }
+h2 { margin: 2.2rem 0 0.6rem } h3 { margin: 1.6rem 0 0.4rem }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: 0.25rem 0.7rem; text-align: left; border-bottom: 1px solid #ddd }
 th { border-bottom: 2px solid #444 } .number { text-align: right; white-space: nowrap }
@@ -43,22 +44,14 @@ def write(study: "Study", tables: list[Table], folder: Path) -> None:
     for name, title, drawing in _drawings(study):
         pictures[title] = picture = _svg(drawing)
         write_atomically(folder / "figures" / f"{name}.svg", picture)
+    write_table(study.runs, runs := io.StringIO())
     for name, text in {
-        "runs.csv": _csv(study.runs),
+        "runs.csv": runs.getvalue(),
         "tables.md": markdown(tables),
         "tables.tex": latex(tables),
         "report.html": _page(study, tables, pictures),
     }.items():
         write_atomically(folder / name, text.encode())
-
-
-def _csv(runs: Any) -> str:
-    def as_text(cell: Any) -> Any:
-        """A leading apostrophe keeps a spreadsheet from running a label as a formula."""
-        risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-        return f"'{cell}" if risky else cell
-
-    return runs.map(as_text).to_csv(index=False, lineterminator="\n")
 
 
 def _drawings(study: "Study") -> Iterator[tuple[str, str, Any]]:

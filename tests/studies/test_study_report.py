@@ -39,6 +39,13 @@ def test_the_report_names_who_trains_and_says_when_seeds_are_too_few(folder):
     assert "compare the CPU seconds too" in str(study) and "needs at least 8" in str(study)
 
 
+def test_the_results_say_what_the_tests_found(folder):
+    assert "no method to be better than another" in str(pnn.Study.load(folder))
+    methods = {"bits": {"preset": "paper", "population_size": 4}, "trained": {"population_size": 2}}
+    study = pnn.compare(methods, {"bumps": "f1(side=6)"}, seeds=7, evaluations=4, target=0)
+    assert 'By the paired tests, "trained" beats "bits" on bumps.' in str(study)
+
+
 def test_every_figure_shows_every_label_as_it_was_typed(folder):
     paths = sorted((folder / "figures").iterdir())
     assert [path.name for path in paths] == ["1-b.svg", "2-two.svg", "ranks.svg"]
