@@ -3,12 +3,36 @@
 import math
 
 from pnn_deap.assessment.trials import INTERVAL, Trials
-from pnn_deap.files.features import title
+from pnn_deap.files.features import Features, title
+from pnn_deap.files.features.kinds import Text
 from pnn_deap.files.table_fit import TableFit
 
 _MORE, _CLEARLY_MORE = 1.05, 1.5  # ratios of errors that are worth a sentence
+_MOST_LISTED = 6  # columns
 
 Table = list[list[str]]  # the first row holds the headings
+
+
+def column_outline(features: Features) -> list[str]:
+    """Say how the columns are handled. Many columns of categories share one line."""
+    names = [column.name for column in features.used if isinstance(column, Text)]
+    if len(names) <= _MOST_LISTED:
+        return features.outline()
+    shown = set(features.column_names) - set(names)
+    alike: dict[str, list[str]] = {}
+    for column in features.columns:
+        if column.name in shown:
+            alike.setdefault(column.describe(), []).append(column.name)
+    alike["categories; report.html lists their values"] = names
+    return [f"{', '.join(columns)}: {handling}" for handling, columns in alike.items()]
+
+
+def leading_columns(fit: TableFit) -> list[str]:
+    """Return a line that names the most important columns, if any matters."""
+    shares = zip(fit.model.importances or (), fit.model.features.column_names)
+    leading = sorted(shares, key=lambda pair: -pair[0])[:_MOST_LISTED]
+    named = [f"{title(name)} ({share:.0%})" for share, name in leading if share >= 0.005]
+    return [f"Most important: {', '.join(named)}"] if named else []
 
 
 def giveaway_warnings(giveaways: dict[str, str]) -> list[str]:
@@ -39,7 +63,7 @@ def score_table(fit: TableFit, trials: Trials | None) -> Table:
         columns |= {"auc": ("AUC", ".3f"), "calibration_error": ("calibration error", ".3f")}
         names = ["network", "linear (logistic)", "class shares"]
     else:
-        columns |= {"r2": ("R2", ".3f")} | {"mae": ("MAE", ".5g")}
+        columns |= {"r2": ("R2", "z.3f"), "mae": ("MAE", ".5g")}
         plain = judge.loss is None or judge.loss.is_squared
         names = ["network", "linear (ridge)", "mean" if plain else "constant"]
     if judge.error_name == "MAE":
@@ -62,6 +86,8 @@ def class_table(trials: Trials) -> Table:
 
 def verdict(fit: TableFit) -> list[str]:
     """Say what error to expect, and anything that a reader of the scores should not miss."""
+    if fit.trials is None and fit.trials_left_out:
+        return ["The time limit left no time to measure a held-out error."]
     if fit.trials is None:
         return ["There are too few different rows to measure a held-out error."]
     judge, trials, scores = fit.judge, fit.trials, fit.trials.scores
@@ -76,6 +102,11 @@ def verdict(fit: TableFit) -> list[str]:
         )
     elif scores["network"]["error"] > _MORE * scores["linear"]["error"]:
         lines.append(f"On {trials.split.use}, the linear model does better than the network.")
+    elif _MORE * scores["network"]["error"] < scores["linear"]["error"]:
+        gain = 1 - scores["network"]["error"] / scores["linear"]["error"]
+        lines.append(f"On {trials.split.use}, the error is {gain:.0%} below a linear model's.")
+    else:
+        lines.append(f"On {trials.split.use}, a linear model does about as well as the network.")
     alike = trials.split.kind == "random"  # other held-out rows can simply be easier
     if alike and fit.scores["error"] > _CLEARLY_MORE * scores["network"]["error"] > 0:
         own = _rounded(fit.scores["error"])

@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
 from pnn_deap.assessment.held_out import held_out_folds
 from pnn_deap.assessment.scores import log_loss
 from pnn_deap.checks import Floats, Integers
+from pnn_deap.deadlines import Deadline
 from pnn_deap.losses.base import Loss
 
 _TUNING_ROWS = 5000
@@ -75,8 +76,12 @@ def logistic(
     groups: Integers,
     new: Floats,
     rng: np.random.Generator,
+    deadline: Deadline | None = None,
 ) -> Floats:
-    """Return probabilities for `new` by logistic regression, with a cross-validated penalty."""
+    """Return probabilities for `new` by logistic regression, with a cross-validated penalty.
+
+    Once the `deadline` has passed, the folds so far choose the penalty.
+    """
     few, weights = rng.permutation(len(X))[:_TUNING_ROWS], weights / weights.mean()
     inner = np.unique(codes[few], return_inverse=True)[1]
     folds = held_out_folds(groups[few], inner, rng) if inner.any() else []
@@ -90,5 +95,7 @@ def logistic(
                 model.set_params(C=strength).fit(X[known], inner[~held], weights[known])
                 chances = model.predict_proba(X[scored])
                 losses[strength] += log_loss(inner[held], chances, weights[scored])
+            if deadline and deadline.left <= 0:
+                break
         best = min(losses, key=losses.__getitem__)
         return LogisticRegression(C=best, max_iter=1000).fit(X, codes, weights).predict_proba(new)

@@ -11,6 +11,7 @@ from pnn_deap.assessment import scores
 from pnn_deap.assessment.held_out import Fold, Split
 from pnn_deap.assessment.scores import ClassScore
 from pnn_deap.checks import Floats, Integers
+from pnn_deap.deadlines import Deadline
 from pnn_deap.fitting.training import Fit
 from pnn_deap.kernels.threads import one_blas_thread
 from pnn_deap.losses.base import Loss
@@ -18,6 +19,7 @@ from pnn_deap.networks.base import Network
 
 INTERVAL = 0.9
 METHODS = ("network", "linear", "constant")
+_FRONT_SHARE = 0.3  # of the time that is left; the other sizes serve only a figure
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,12 @@ class Judge:
         every = np.full((len(chances), len(self.classes)), 0.5 / len(self.actual))
         every[:, seen] = chances
         return softmax(np.log(every.clip(1e-300)) + self.shifts, axis=1)
+
+    def error(self, predicted: Floats, rows: Any = slice(None)) -> float:
+        """Return the `error` of `score` alone, which for classes is much quicker."""
+        if self.classes:
+            return scores.log_loss(self.actual[rows], predicted, self.row_weights[rows])
+        return self.score(predicted, rows)["error"]
 
     def score(self, predicted: Floats, rows: Any = slice(None)) -> dict[str, float]:
         """Return the scores of predictions for these rows, with `error` first."""
@@ -109,6 +117,7 @@ def run_trial(
     new: pd.DataFrame,
     copies: Integers,
     rng: np.random.Generator,
+    deadline: Deadline,
 ) -> Trial:
     """Predict the fold's `new` rows. Without a `fit`, its known rows had nothing to learn from."""
     from pnn_deap.assessment import baselines  # scikit-learn is slow to load
@@ -128,13 +137,12 @@ def run_trial(
     X, scaled = scaling.scale_inputs(fit.problem.X), scaling.scale_inputs(inputs)
     with one_blas_thread:
         if judge.classes:
-            chances = baselines.logistic(X, y, weights, copies[fold.known], scaled, rng)
+            chances = baselines.logistic(X, y, weights, copies[fold.known], scaled, rng, deadline)
             linear = judge.chances(chances, seen)
         else:
             linear = baselines.ridge(X, y, weights, scaled, judge.loss)
-    sized = {
-        each.n_hidden: judge.predict(each, inputs) for each in [*fit.result.front, model.network]
-    }
+    front = fit.result.front_within(deadline.left * _FRONT_SHARE)
+    sized = {each.n_hidden: judge.predict(each, inputs) for each in [*front, model.network]}
     predicted = dict(zip(METHODS, (sized[model.n_hidden], linear, constant))) | sized
     return Trial(predicted, None if judge.classes else model.predict_interval(new, INTERVAL))
 
@@ -144,7 +152,7 @@ def pool(judge: Judge, split: Split, trials: list[Trial]) -> Trials:
     rows = np.concatenate([np.flatnonzero(fold.held) for fold in split.folds])
     shared = [key for key in trials[0].predicted if all(key in t.predicted for t in trials)]
     pooled = {key: np.concatenate([t.predicted[key] for t in trials]) for key in shared}
-    scored = {key: judge.score(each, rows) for key, each in pooled.items()}
+    scored = {method: judge.score(pooled[method], rows) for method in METHODS}
     actual, weights = judge.actual[rows], judge.weights[rows]
     by_class, coverage = {}, None
     if judge.classes:
@@ -153,8 +161,6 @@ def pool(judge: Judge, split: Split, trials: list[Trial]) -> Trials:
     elif len(bounds := [t.bounds for t in trials if t.bounds is not None]) == len(trials):
         low, high = np.concatenate(bounds).T
         coverage = float(np.average((low <= actual) & (actual <= high), weights=weights))
-    by_size = {key: each["error"] for key, each in scored.items() if isinstance(key, int)}
-    by_method = {method: scored[method] for method in METHODS}
-    return Trials(
-        split, rows, pooled["network"], by_method, dict(sorted(by_size.items())), by_class, coverage
-    )
+    sizes = sorted(key for key in pooled if isinstance(key, int))
+    by_size = {size: judge.error(pooled[size], rows) for size in sizes}
+    return Trials(split, rows, pooled["network"], scored, by_size, by_class, coverage)

@@ -8,15 +8,14 @@ import argparse
 import sys
 from pathlib import Path
 
+from pnn_deap.cli.runs import add_worker_arguments
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("study", type=Path, metavar="STUDY.toml")
     parser.add_argument("--out", type=Path, metavar="DIR", help="default: runs/STUDY")
     parser.add_argument("--retry", action="store_true", help="repeat the runs that raised an error")
-    workers = parser.add_mutually_exclusive_group()
-    workers.add_argument("--jobs", type=int, metavar="N", help="processes; -1: one for each core")
-    workers.add_argument("--scheduler", metavar="ADDRESS", help="use this Dask cluster instead")
-    parser.add_argument("--quiet", action="store_true", help="show no progress bar")
+    add_worker_arguments(parser, "the runs")
 
 
 def main(args: argparse.Namespace) -> int:

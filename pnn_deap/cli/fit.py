@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from pnn_deap.files.table_fit import TableFit
 
 _WRITES = ("model.txt", "learning.png", "front.png", "fit.png", "effects.png", "report.html")
-_MOST_PRINTED_LINES = 20  # of the network's description
+_MOST_PRINTED_CHARACTERS = 1200  # of the network's description
+_DRAWING_SECONDS, _SECONDS_A_COLUMN = 1.4, 0.05  # of the report, which has a panel for a column
 _LIMITS = ("max_nodes", "inputs_per_node", "max_parameters")
 _FITTER_OPTIONS = (
     *("task", "loss", "weight", "balanced", "group", "hold_out", "ignore", "as_text", "keep"),
@@ -74,9 +75,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
+    from pnn_deap import findings
     from pnn_deap.files.table_fit import TableFitter
     from pnn_deap.files.tables import table_notes
-    from pnn_deap.findings import giveaway_warnings
     from pnn_deap.storage import write_atomically
 
     frame = read(args, check_width=partial(_check_width, args))
@@ -90,22 +91,28 @@ def main(args: argparse.Namespace) -> None:
             + f"; rows are weighted by {args.weight}" * bool(args.weight),
         ]
         print(*reading, sep="\n")
-        print("Columns", *fitter.features.outline(), sep="\n  ")
-        for warning in giveaway_warnings(fitter.giveaways):
+        print("Columns", *findings.column_outline(fitter.features), sep="\n  ")
+        for warning in findings.giveaway_warnings(fitter.giveaways):
             print(f"Check: {warning}")
         print(flush=True)
-        fit = fitter.fit(args.seed, run.evolve_options_for, lambda: run.interrupted)
+        drawing = _DRAWING_SECONDS + _SECONDS_A_COLUMN * min(len(fitter.features.used), 30)
+        options_of = partial(run.evolve_options, drawing=drawing)
+        fit = fitter.fit(args.seed, options_of, lambda: run.interrupted)
         run.write(fit.result, fit.model, **fit.summary())
         write_atomically(run.folder / "model.txt", f"{fit.model.describe()}\n".encode())
         if run.interrupted:
             return
         lines = fit.model.network.describe().splitlines()
-        if len(lines) > _MOST_PRINTED_LINES:
+        if sum(map(len, lines)) > _MOST_PRINTED_CHARACTERS:
             lines[1:] = ["model.txt describes each node"]
-        print(*lines, "", *_scores(fit), sep="\n", flush=True)
+        print(*lines, *findings.leading_columns(fit), "", *_scores(fit), sep="\n", flush=True)
         from pnn_deap.plots.report import write_report  # a refusal need not wait for matplotlib
 
-        write_report(fit, run.folder, args.table.name, [*reading, *table_notes(frame)])
+        reading += table_notes(frame)
+        is_whole = write_report(fit, run.folder, args.table.name, reading, run.deadline)
+        if fit.trials_left_out or not is_whole:
+            parts = ["trial fits"] * bool(fit.trials_left_out) + ["figures"] * (not is_whole)
+            run.say_left_out(f"some {' and '.join(parts)}")
     print(f"\nSaved in {run.out} (seed {fit.result.seed}). Open report.html there to see more.")
 
 

@@ -5,14 +5,13 @@ the history; a second one, fitted without the last part, is backtested on that p
 """
 
 import argparse
-import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pnn_deap.cli.runs import Run, add_run_arguments, open_run
 from pnn_deap.cli.single_file import check_output, is_a_forecast, write_forecast
-from pnn_deap.cli.table_options import add_table_arguments, read
+from pnn_deap.cli.table_options import add_table_arguments, print_notes, print_table, read
 from pnn_deap.errors import InputError
 
 if TYPE_CHECKING:
@@ -23,6 +22,8 @@ _FOR_FITTING = (
     *("ignore", "known", "zone", "country"),
 )
 _WRITES = ("forecast.csv", "backtest.csv", "forecast.png", "backtest.png", "errors.png")
+_DRAWING_SECONDS = 0.8
+_FITTING_SHARE = 0.8  # of the backtest's time; the rest is for its forecasts
 _UNUSABLE = "it is constant, or holds row numbers, dates or free text"
 _NO_FUTURE = "add rows with the time and the columns known ahead, and leave the target empty"
 
@@ -98,24 +99,29 @@ def _fit(args: argparse.Namespace) -> None:
     settings = {name: getattr(args, name) for name in ("zone", "country", "genotype", "feedback")}
     model, trial = (Forecaster(horizon, random_state=args.seed, **settings) for _ in range(2))
     job.check(horizon, first)
-    _note(args, job.notes)
+    print_notes(args, job.notes)
     with open_run(args, args.table.stem, _WRITES) as run:
         history = f"{job.span()}, {len(job.history):,} rows"
         print(f"History: {history}. Future: {len(job.future):,} rows.", flush=True)
-        model.fit(job.history, job.target, time=job.time, **_options(run, ""))
+        began, share = run.deadline.elapsed, 1.0 if first is None else 0.5
+        model.fit(job.history, job.target, time=job.time, **_options(run, "", share))
+        seconds_a_fit = run.deadline.elapsed - began
         summary = {"horizon": horizon, "terms": model.terms, "level": args.level, "error": None}
         summary |= {"n_hidden": model.n_hidden, "n_parameters": model.n_parameters}
         summary["set_aside"] = asdict(model.set_aside)
         run.write(model.result_, model, **summary)
         if run.interrupted:
             return
-        _note(args, [f"{name!r} is left out: {_UNUSABLE}" for name in job.unused(model)])
+        print_notes(args, [f"{name!r} is left out: {_UNUSABLE}" for name in job.unused(model)])
         print(model.describe(), flush=True)
         forecast, backtest = job.forecast(model, args.level), None
         if first is None:
             print("\nThere is no backtest: it needs a week more than the three to learn from.")
+        elif not run.deadline.allows(seconds_a_fit):
+            run.say_left_out("the backtest")
         else:
-            trial.fit(job.before(first), job.target, time=job.time, **_options(run, "backtest"))
+            options = _options(run, "backtest", _FITTING_SHARE)
+            trial.fit(job.before(first), job.target, time=job.time, **options)
             if run.interrupted:
                 return run.write(model.result_, model, **summary)
             backtest = job.backtest(trial, first, args.level)
@@ -129,7 +135,10 @@ def _fit(args: argparse.Namespace) -> None:
                 print(f"  It took {known} as known exactly. Use --ignore for one that is not.")
         if forecast is not None:
             write_table(forecast, run.folder / "forecast.csv")
-        save_forecast_figures(job, backtest, forecast, args.level, run.folder)
+        if not run.deadline.overdue:
+            save_forecast_figures(job, backtest, forecast, args.level, run.folder)
+        elif backtest is not None or forecast is not None:
+            run.say_left_out("the figures")
     print(f"\nSaved in {run.out} (seed {args.seed})")
     if forecast is None:
         print(f"For a forecast, {_NO_FUTURE}; then pass --model {run.out / 'model.json'}")
@@ -137,17 +146,12 @@ def _fit(args: argparse.Namespace) -> None:
         print(f"The forecast of {len(forecast):,} rows is {run.out / 'forecast.csv'}")
 
 
-def _options(run: Run, stage: str) -> dict[str, Any]:
+def _options(run: Run, stage: str, share: float) -> dict[str, Any]:
     from pnn_deap.forecasting.searches import terms_checkpoint
 
-    options = run.evolve_options_for(stage)
+    options = run.evolve_options(stage, drawing=_DRAWING_SECONDS, share=share)
     run.state_file(terms_checkpoint(options["checkpoint"]).name)  # so that the folder owns it
     return options
-
-
-def _note(args: argparse.Namespace, notes: list[str]) -> None:
-    for note in notes:
-        print(f"{args.table.name}: {note}", file=sys.stderr)
 
 
 def _report(job: "Job", first: int, measured: dict[str, Any], level: float) -> list[str]:
@@ -163,7 +167,6 @@ def _report(job: "Job", first: int, measured: dict[str, Any], level: float) -> l
 
 def _forecast_again(args: argparse.Namespace) -> None:
     from pnn_deap.files.models import load
-    from pnn_deap.files.tables import write_table
     from pnn_deap.forecasting.forecaster import Forecaster
     from pnn_deap.forecasting.job import Job
     from pnn_deap.run_folders.folder import model_file
@@ -180,13 +183,11 @@ def _forecast_again(args: argparse.Namespace) -> None:
         check_output(path, sources=sources, overwrite=args.overwrite, replaceable=is_a_forecast)
     job = Job.for_model(read(args), model, args.time, args.target)
     forecast = job.forecast(model, args.level)
-    _note(args, [f"the model does not read {name!r}" for name in job.unused(model)])
+    print_notes(args, [f"the model does not read {name!r}" for name in job.unused(model)])
     if forecast is None:
         raise InputError(f"{args.table} has no future rows; {_NO_FUTURE}")
     if path:
         write_forecast(forecast, path, args.table)
         print(f"The forecast of {len(forecast):,} rows is {path}")
         return
-    if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(encoding="utf-8")
-    write_table(forecast, sys.stdout)
+    print_table(forecast)

@@ -13,6 +13,7 @@ from importlib import import_module
 
 from pnn_deap.cli.compiling import compile_notice
 from pnn_deap.cli.streams import forgiving_streams
+from pnn_deap.deadlines import Deadline
 from pnn_deap.errors import InputError
 
 # Each is a module here with `add_arguments(parser)` and `main(args)`; its docstring is its help.
@@ -64,7 +65,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(arguments: list[str]) -> int:
     args = build_parser().parse_args(arguments)
-    args.arguments = arguments
+    args.arguments, args.stopwatch = arguments, Deadline(None)
     if getattr(args, "seed", 0) is None:  # drawn here, so that the run's folder can keep it
         args.seed = secrets.randbits(32)
     with nullcontext() if getattr(args, "quiet", False) else compile_notice():

@@ -5,10 +5,15 @@ numbers adds the bounds of an interval. Standard error names every value that ha
 """
 
 import argparse
-import sys
 from pathlib import Path
 
-from pnn_deap.cli.table_options import add_table_arguments, read, reading_options
+from pnn_deap.cli.table_options import (
+    add_table_arguments,
+    print_notes,
+    print_table,
+    read,
+    reading_options,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,11 +47,8 @@ def main(args: argparse.Namespace) -> None:
         args.missing = getattr(model, "missing", None)
     frame = read(args)
     output = predict_table(model, frame, args.level)
-    for note in guesses(model, frame):
-        print(f"{args.table.name}: {note}", file=sys.stderr)
+    print_notes(args, guesses(model, frame))
     if args.copy or args.copy_all:
         cells = tables.read_table(args.table, **reading_options(args), typed=False)
         output = beside(cells[tables.find_columns(cells, args.copy or cells.columns)], output)
-    if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(encoding="utf-8")  # a file's bytes must not depend on the locale
-    tables.write_table(output, sys.stdout)
+    print_table(output)

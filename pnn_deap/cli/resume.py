@@ -112,7 +112,7 @@ def _continue(place: "RunFolder", args: argparse.Namespace) -> Any:
         setattr(first, name, place.input_file(name, *filter(None, [args.input, path])))
     first.out, first.seed, first.resumed = place.home, place.manifest.seed, place
     # A scheduler can run code here, so its address is never taken from a file.
-    first.scheduler, first.quiet = args.scheduler, args.quiet
+    first.scheduler, first.quiet, first.stopwatch = args.scheduler, args.quiet, args.stopwatch
     if args.jobs is not None or args.scheduler is not None:
         first.jobs = args.jobs
     if args.time_limit is not None:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _PARTS = ("genotype", "preset", "encoding", "mate", "mutate", "select", "survive", "objectives")
 _OPTIONS = ("population_size", "evaluations", "target", "patience", "validation")
+_DRAWING_SECONDS = 0.7
 _WRITES = (
     "learning.png",
     "front.png",
@@ -71,15 +72,17 @@ def main(args: argparse.Namespace) -> None:
     if toolbox.problem.feedback and args.genotype == "pnn":
         print("note: a projection network has no memory; try --genotype joint", file=sys.stderr)
     with open_run(args, args.problem, _WRITES) as run:
-        result = evolve(toolbox, **options, **run.evolve_options)
+        result = evolve(toolbox, **options, **run.evolve_options(drawing=_DRAWING_SECONDS))
         run.write(result, result.network)
         report = _report(result)
         if len(result.individual.fitness.wvalues) > 1:
             write_pareto(run.folder, result, toolbox.context.genotype.network)
             report.append(f"pareto.csv lists the Pareto front: {len(result.pareto):,} in all")
         print(result.network.describe(), "", *report, sep="\n")
-        if not run.interrupted:
-            save_run_figures(result, run.folder)
+        if run.deadline.overdue:
+            run.say_left_out("the figures")
+        elif not run.interrupted:
+            save_run_figures(result, run.folder, run.deadline.left / 2)
     if not run.interrupted:
         print(f"Saved in {run.out}")
 

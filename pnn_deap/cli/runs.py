@@ -12,10 +12,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pnn_deap.deadlines import Deadline
 from pnn_deap.errors import InputError
 
 if TYPE_CHECKING:
     from pnn_deap.run_folders.folder import RunFolder
+
+_MOST_FOR_DRAWING = 0.5  # of the time that is left; a model matters more than its figures
 
 
 def add_run_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,11 +43,16 @@ def add_stop_arguments(parser: Any) -> None:
 
 def add_resource_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the options that may differ when a run is resumed."""
-    parser.add_argument("--time-limit", type=float, metavar="SECONDS", help="stop after this long")
-    workers = parser.add_mutually_exclusive_group()
-    workers.add_argument(
-        "--jobs", type=int, metavar="N", help="processes for islands or costly objectives; -1: all"
+    parser.add_argument(
+        "--time-limit", type=float, metavar="SECONDS", help="end the whole command after this long"
     )
+    add_worker_arguments(parser, "islands or costly objectives")
+
+
+def add_worker_arguments(parser: argparse.ArgumentParser, work: str) -> None:
+    """Add --jobs, --scheduler and --quiet."""
+    workers = parser.add_mutually_exclusive_group()
+    workers.add_argument("--jobs", type=int, metavar="N", help=f"processes for {work}; -1: all")
     workers.add_argument("--scheduler", metavar="ADDRESS", help="use this Dask cluster instead")
     parser.add_argument("--quiet", action="store_true", help="show no progress bar")
 
@@ -53,7 +61,7 @@ class Run:
     """A command's folder, and the options that it passes on to `evolve`.
 
     Write each result into `folder`. The files appear together in `out`, the folder to name to the
-    user, when the `open_run` block ends.
+    user, when the `open_run` block ends. The `deadline` counts from the start of the command.
     """
 
     def __init__(
@@ -61,6 +69,8 @@ class Run:
     ) -> None:
         self.folder, self.out, self.executor, self.saved = place.drafts, place.home, executor, False
         self._args, self._place, self._request = args, place, request
+        limit = args.time_limit
+        self.deadline = Deadline(None if limit is None else limit - args.stopwatch.elapsed)
 
     def state_file(self, name: str) -> Path:
         """Return the path of a file to update in place. It outlasts a kill, for `resume`."""
@@ -71,23 +81,26 @@ class Run:
         """Whether Ctrl-C or SIGTERM came. Save the model, then skip whatever is slow."""
         return self._request.signal is not None
 
-    @property
-    def evolve_options(self) -> dict[str, Any]:
-        return self.evolve_options_for("")
+    def evolve_options(
+        self, stage: str = "", *, drawing: float, share: float = 1.0
+    ) -> dict[str, Any]:
+        """Return the options for a call to `evolve`. Each `stage` has its own checkpoint.
 
-    def evolve_options_for(self, stage: str) -> dict[str, Any]:
-        """Return the options for one of several calls to `evolve`, with its own checkpoint."""
+        Its time is a `share` of what is left, less the seconds for `drawing` the figures.
+        """
         from pnn_deap.run_folders.folder import slug
 
         args, name = self._args, f"checkpoint-{slug(stage)}.json" if stage else "checkpoint.json"
+        left = max(0.0, self.deadline.left)
+        seconds = share * (left - min(drawing, left * _MOST_FOR_DRAWING))
         return {
             "generations": args.generations,
-            "time_limit": args.time_limit,
+            "time_limit": None if args.time_limit is None else seconds,
             "checkpoint": self.state_file(name),
             "islands": args.islands,
             "executor": self.executor,
             "on_interrupt": "stop",
-            "progress": not args.quiet,
+            "progress": not args.quiet and f"evolving {stage.replace('-', ' ')}".strip(),
         }
 
     def write(self, result: Any, model: Any, **summary: Any) -> None:
@@ -96,8 +109,14 @@ class Run:
 
         self._request.abandon = False
         cut_short = {"stop_reason": "interrupted"} if self.interrupted else {}
-        write_run(self.folder, result, model, summary | cut_short)
+        settings = result.settings | {"time_limit": self._args.time_limit}  # not the search's share
+        write_run(self.folder, result, model, summary | cut_short | {"settings": settings})
         self.saved = self._request.abandon = True  # a signal need no longer wait
+
+    def say_left_out(self, what: str) -> None:
+        """Tell the user what the time limit left no time for, and how to get it."""
+        command = f"{_resume_command(self._place)} --time-limit SECONDS"
+        print(f"There was no time for {what}. Continue with: {command}", file=sys.stderr)
 
 
 @contextmanager
@@ -106,9 +125,12 @@ def open_run(args: argparse.Namespace, name: str, writes: Iterable[str] = ()) ->
 
     A user's file under a name in `writes` is refused now, and under any other only at the end.
     """
+    from pnn_deap.checks import number
     from pnn_deap.parallel.executors import open_executor
     from pnn_deap.running.signals import catching_signals
 
+    if args.time_limit is not None:
+        number("time_limit", args.time_limit, 0)
     with ExitStack() as stack:
         request = stack.enter_context(catching_signals())
         executor = stack.enter_context(open_executor(args.jobs, args.scheduler))

@@ -52,6 +52,20 @@ def read(args: argparse.Namespace, **options: Any) -> "pd.DataFrame":
     from pnn_deap.files.tables import read_table, table_notes
 
     frame = read_table(args.table, **reading_options(args), **options)
-    for note in table_notes(frame):
-        print(f"{args.table.name}: {note}", file=sys.stderr)
+    print_notes(args, table_notes(frame))
     return frame
+
+
+def print_notes(args: argparse.Namespace, notes: list[str]) -> None:
+    """Say these things about the table on standard error."""
+    for note in notes:
+        print(f"{args.table.name}: {note}", file=sys.stderr)
+
+
+def print_table(frame: "pd.DataFrame") -> None:
+    """Write CSV to standard output."""
+    from pnn_deap.files.tables import write_table
+
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8")  # a file's bytes must not depend on the locale
+    write_table(frame, sys.stdout)

@@ -4,6 +4,7 @@ import copy
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import takewhile
 from typing import Any, Literal
 
 import numpy as np
@@ -11,9 +12,11 @@ import pandas as pd
 
 from pnn_deap.assessment import held_out
 from pnn_deap.assessment.giveaways import giveaways
-from pnn_deap.assessment.trials import Judge, Trials, pool, run_trial
+from pnn_deap.assessment.schedule import Schedule
+from pnn_deap.assessment.trials import Judge, Trial, Trials, pool, run_trial
 from pnn_deap.binding.aliases import Toolbox
-from pnn_deap.checks import Floats, unknown, whole_number
+from pnn_deap.checks import Floats, number, unknown, whole_number
+from pnn_deap.deadlines import Deadline
 from pnn_deap.errors import InputError
 from pnn_deap.files import tables
 from pnn_deap.files.features import Names, Target, Task, read_target
@@ -30,6 +33,7 @@ from pnn_deap.toolbox import make_toolbox
 
 EvolveOptions = Callable[[str], dict[str, Any]]
 
+_ALL_ROWS = "all-rows"
 _WIDE = 500  # columns; the width of such a table is checked before they are studied
 
 
@@ -42,10 +46,11 @@ class TableFit:
     problem: DataProblem
     result: Result
     scores: dict[str, float]
-    all_trials: list[Trials]  # for each use; empty if there are too few rows, or it was interrupted
+    all_trials: list[Trials]  # for each use; empty if there are too few rows, or too little time
     rows: pd.DataFrame
     judge: Judge
     giveaways: dict[str, str]
+    trials_left_out: int = 0  # for lack of time
 
     @property
     def trials(self) -> Trials | None:
@@ -68,6 +73,7 @@ class TableFit:
             "giveaways": self.giveaways,
             "held_out": self.trials and self.trials.summary(),
             "also_held_out": [each.summary() for each in self.all_trials[1:]],
+            "trials_left_out": self.trials_left_out,
         }
 
 
@@ -134,7 +140,9 @@ class TableFitter:
             loss=loss,
             monotonic=signs,
         )
+        stopwatch = Deadline(None)
         self._training = training = self._train(rows=self._rows)
+        self._preparation = stopwatch.elapsed
         self.features, self.loss_reason = training.features, training.loss_reason
         self._toolbox(training, training.problem, 0)  # refuses bad settings now
 
@@ -153,8 +161,11 @@ class TableFitter:
     ) -> TableFit:
         """`evolve_options(stage)` gives `evolve`'s arguments. The fits share one `time_limit`.
 
-        The fit on all the rows comes first; once `interrupted()`, the trials are given up.
+        The fit on all the rows comes first. Trials for which there is no time are left out, and
+        once `interrupted()`, all are given up.
         """
+        limit = evolve_options(_ALL_ROWS).get("time_limit")
+        deadline = Deadline(None if limit is None else number("time_limit", limit, 0))
         seed = self._toolbox(self._training, self._training.problem, seed).seed
         rng, judge, table = np.random.default_rng(seed), self._judge, self.frame[self._rows]
         cells = [np.nan_to_num(values, nan=np.inf) for values in self._readings]
@@ -164,38 +175,40 @@ class TableFitter:
         if self._hold_out == "random":
             clues = clues[[] if self._group is None else [self._group]]
         splits = held_out.choose_splits(clues, copies, strata, rng, self._group)
-        n_fits = 1 + sum(len(split.folds) for split in splits)
+        n_trials = sum(len(split.folds) for split in splits)
+        schedule = Schedule(deadline, n_trials, self._preparation)
 
         def fitted(training: Training, stage: str) -> Fit:
             def search(problem: DataProblem, suffix: str) -> tuple[Result, Network]:
                 def run(name: str, **sizes: int) -> Result:
-                    options = dict(evolve_options(stage + suffix + name))
-                    if options.get("time_limit"):
-                        options["time_limit"] /= n_fits
-                    return evolve(self._toolbox(training, problem, seed, **sizes), **options)
+                    toolbox = self._toolbox(training, problem, seed, **sizes)
+                    options = evolve_options(stage + suffix + name)
+                    return schedule.search(partial(evolve, toolbox), options)
 
                 return _of_size(run, self.nodes)
 
             return copy.copy(training).fit(search)  # a fit refines its training's categories
 
-        fit, all_trials = fitted(self._training, "all-rows"), []
-        stages = (f"trial-{number}" for number in range(1, n_fits))
+        def tried(fold: held_out.Fold) -> Trial:
+            training = self._without(fold)
+            trial = None if training is None else fitted(training, next(stages))
+            return run_trial(judge, fold, trial, table[fold.held], copies, rng, deadline)
+
+        fit, all_trials = fitted(self._training, _ALL_ROWS), []
+        stages = (f"trial-{place + 1}" for place in range(n_trials))
         for split in splits:
-            trials = []
-            for fold in split.folds:
-                if not interrupted():
-                    training = self._without(fold)
-                    trial = None if training is None else fitted(training, next(stages))
-                    trials.append(run_trial(judge, fold, trial, table[fold.held], copies, rng))
-            if not interrupted():
-                all_trials.append(pool(judge, split, trials))
+            folds = takewhile(lambda _: not interrupted() and schedule.begin_trial(), split.folds)
+            if (trials := list(map(tried, folds))) and not interrupted():
+                done = split._replace(folds=split.folds[: len(trials)])
+                all_trials.append(pool(judge, done, trials))
+        left_out = n_trials - sum(each.n_fits for each in all_trials)
         if self._group is None:  # the use is not known, so the harder one is put first
             all_trials.sort(key=lambda each: -each.scores["network"]["error"])
         scores = judge.score(judge.predict(fit.model.network, fit.model.inputs(table)))
         model = with_shifted_odds(fit.model, judge.shifts) if judge.balanced else fit.model
         model = replace(model, missing=tables.stated_codes(self.frame))
         facts = scores, [] if interrupted() else all_trials, table, judge, self.giveaways
-        return TableFit(model, self.target, fit.problem, fit.result, *facts)
+        return TableFit(model, self.target, fit.problem, fit.result, *facts, left_out)
 
     def _without(self, fold: held_out.Fold) -> Training | None:
         rows = self._rows.copy()

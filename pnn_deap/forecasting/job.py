@@ -131,7 +131,10 @@ class Job:
                 f"{MIN_TRAINING_DAYS} are needed to learn from"
             )
         days = int(np.clip(len(timeline) / period / 5, _FEWEST_TEST_DAYS, 365))
-        first = max(len(timeline) - days * period, 0) if start is None else timeline.find(start)
+        if start is None:  # at the time of day of the real forecast, whatever the clocks did since
+            first = int(np.argmax(timeline.wall > timeline.wall[-1] - days * DAY))
+        else:
+            first = timeline.find(start)
         if np.sum(dates < timeline.wall[first] // DAY) >= MIN_TRAINING_DAYS:
             return first
         if start is None:

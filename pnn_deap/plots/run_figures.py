@@ -15,15 +15,18 @@ from pnn_deap.problems.data import Classification, DataProblem
 from pnn_deap.running.result import Result
 
 
-def save_run_figures(result: Result, folder: Path) -> None:
-    """Write learning.png, front.png, fit.png of rows, a graph's wiring.png, and rollout.png."""
+def save_run_figures(result: Result, folder: Path, seconds: float | None = None) -> None:
+    """Write learning.png, front.png, fit.png of rows, a graph's wiring.png, and rollout.png.
+
+    front.png shows the sizes that can be built in `seconds`, and needs at least two.
+    """
     problem, network = result.problem, result.network
     with png(folder / "learning.png") as figure:
         plot_learning_curve(result, _axes(figure))
-    with png(folder / "front.png") as figure:
-        errors = [problem.error(each) for each in result.front]
-        name = problem.error_name
-        plot_front(result.front, errors, _axes(figure), chosen=network, error_name=name)
+    if len(front := result.front_within(seconds)) > 1:
+        with png(folder / "front.png") as figure:
+            errors = [result.error if each is network else problem.error(each) for each in front]
+            plot_front(front, errors, _axes(figure), chosen=network, error_name=problem.error_name)
     if len(result.individual.fitness.wvalues) > 1:
         with png(folder / "pareto.png") as figure:
             plot_pareto(result, _axes(figure))

@@ -19,10 +19,10 @@ def learning(fit: TableFit, figure: Any) -> None:
     plot_learning_curve(fit.result, figure.subplots())
 
 
-def front(fit: TableFit, figure: Any) -> None:
+def front(seconds: float, fit: TableFit, figure: Any) -> None:
     ax, judge, inputs = figure.subplots(), fit.judge, fit.model.inputs(fit.rows)
-    networks = fit.result.front
-    errors = [judge.score(judge.predict(each, inputs))["error"] for each in networks]
+    networks = fit.result.front_within(seconds)
+    errors = [judge.error(judge.predict(each, inputs)) for each in networks]
     names = {"error_name": judge.error_name, "label": "all rows, as fitted"}
     plot_front(networks, errors, ax, chosen=fit.model, **names)
     if fit.trials:

@@ -32,7 +32,7 @@ def write_run(folder: Path, result: Result, model: Any, extra: dict[str, Any]) -
         "stop_reason": result.stop_reason,
         "seed": result.seed,
         **extra,
-        "settings": result.settings,
+        "settings": extra.get("settings", result.settings),
         "plugins": result.plugins,
         "versions": {"python": platform.python_version()}
         | {name: version(name) for name in ("pnn-deap", "deap", "numba", "numpy", "scipy")},

@@ -45,7 +45,7 @@ def evolve(
     migrants: int = 1,
     executor: Any = None,
     on_interrupt: Literal["raise", "stop"] = "raise",
-    progress: bool = False,
+    progress: bool | str = False,
 ) -> Result:
     """Evolve a network. An argument left as None comes from the toolbox's preset.
 
@@ -64,7 +64,7 @@ def evolve(
     than `time_limit` checked.
     `executor`, from `concurrent.futures` or a Dask client, runs the islands or, without any, the
     evaluations; it never changes the result. With `on_interrupt="stop"`, Ctrl-C and SIGTERM
-    return the best so far instead of raising.
+    return the best so far instead of raising. `progress` shows a bar, and may be its label.
     """
     if not isinstance(toolbox, Toolbox):
         raise InputError(f"toolbox is a {type(toolbox).__name__}; make one with make_toolbox")
@@ -111,10 +111,10 @@ def evolve(
         show = enter(progress_bar(progress, states[0], stops, toolbox.problem.error_name))
 
         def reason_to_stop(state: State) -> str | None:
-            show(state)
             reason = stops.reason(state, deadline.elapsed, toolbox.preset.least_generations)
             if reason is None and not archipelago.has_time():
                 reason = "time_limit"
+            show(state, reason)
             if callbacks:
                 so_far = Result(run, state, log, reason)
                 if any([callback(so_far) for callback in callbacks]):  # noqa: C419  (call them all)

@@ -8,20 +8,23 @@ from importlib import import_module
 from pnn_deap.evolution.state import State
 from pnn_deap.evolution.stops import Stops
 
+_FINISHED = ("target", "patience", "converged")
+
 
 @contextmanager
 def progress_bar(
-    shown: bool, start: State, stops: Stops, error_name: str
-) -> Iterator[Callable[[State], None]]:
-    """Yield a function to call after each generation."""
+    shown: bool | str, start: State, stops: Stops, error_name: str
+) -> Iterator[Callable[[State, str | None], None]]:
+    """Yield a function to call after each generation, with any reason to stop."""
     if not shown:
-        yield lambda state: None
+        yield lambda state, reason: None
         return
     in_notebook = "ipykernel" in sys.modules
     tqdm = import_module("tqdm.auto" if in_notebook else "tqdm").tqdm  # the first is slow to load
 
     def status(state: State) -> str:
-        return f"{error_name} {state.row['error']:.4g}, {state.row['n_hidden']} nodes"
+        n_hidden = state.row["n_hidden"]
+        return f"{error_name} {state.row['error']:.4g}, {n_hidden} node{'s' * (n_hidden != 1)}"
 
     def done(state: State) -> int:
         return state.evaluations if stops.evaluations else state.generation
@@ -29,14 +32,16 @@ def progress_bar(
     with tqdm(
         total=stops.evaluations or stops.generations,
         initial=done(start),
-        desc="evolving",
+        desc=shown if isinstance(shown, str) else "evolving",
         unit="eval" if stops.evaluations else "gen",
         postfix=status(start),
         dynamic_ncols=True,
         mininterval=0.1 if sys.stderr.isatty() or in_notebook else 5,  # a log needs few lines
     ) as bar:
 
-        def show(state: State) -> None:
+        def show(state: State, reason: str | None) -> None:
+            if reason in _FINISHED and done(state):  # a bar left at 40% looks like a failure
+                bar.total = done(state)
             bar.set_postfix_str(status(state), refresh=False)
             bar.update(done(state) - bar.n)
 

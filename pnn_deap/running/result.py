@@ -6,6 +6,7 @@ from dataclasses import asdict
 from functools import cached_property
 from typing import Any
 
+from pnn_deap.deadlines import Deadline
 from pnn_deap.evolution.log import Log
 from pnn_deap.evolution.run import Run
 from pnn_deap.evolution.state import State
@@ -28,6 +29,7 @@ class Result:
         self._genotype, self._state, self._plan = toolbox.context.genotype, state, run.islands
         self._stops, self._parts = run.stops, dict(toolbox.recipe.settings)
         self._express = toolbox.express
+        self._built: dict[int, Network] = {}  # of the front, by size
         self.individual = state.champion
         self.logbook = log
         self.generations = state.generation
@@ -75,16 +77,26 @@ class Result:
     @cached_property
     def front(self) -> list[Network]:
         """The best network of each size, smallest first."""
-        size = self._genotype.size(self.individual)
-        return [
-            self.network if each == size else self._express(individual)
-            for each, individual in sorted(self._state.front.items())
-            if each == size or individual.fitness.wvalues[0] > -math.inf
-        ]
+        return self.front_within(None)
+
+    def front_within(self, seconds: float | None) -> list[Network]:
+        """Return `network`, and as much more of `front` as can be built in this time.
+
+        On many rows that takes a while, since each network is finished on all of them.
+        """
+        deadline, chosen = Deadline(seconds), self._genotype.size(self.individual)
+        built = self._built | {chosen: self.network}
+        for size, individual in sorted(self._state.front.items()):
+            is_usable = individual.fitness.wvalues[0] > -math.inf
+            if size not in built and is_usable and deadline.left > 0:
+                built[size] = self._express(individual)
+        self._built = built
+        return [built[size] for size in sorted(self._state.front) if size in built]
 
     def __repr__(self) -> str:
+        front = f", {len(self._state.pareto):,} on the Pareto front" if self._state.pareto else ""
         return (
             f"<Result: {self.problem.error_name} {self.error:.4g}, "
             f"n_hidden={self.network.n_hidden}, generations={self.generations}, "
-            f"stopped by {self.stop_reason}>"
+            f"stopped by {self.stop_reason}{front}>"
         )

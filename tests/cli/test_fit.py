@@ -1,9 +1,11 @@
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 from html.parser import HTMLParser
+from importlib import import_module
 
 import numpy as np
 import pandas as pd
@@ -12,9 +14,11 @@ import pytest
 import pnn_deap as pnn
 from pnn_deap import findings
 from pnn_deap.cli.main import main
+from pnn_deap.deadlines import timed_by
 from pnn_deap.files import table_fit
 from pnn_deap.files.features import Features
 from pnn_deap.files.table_fit import TableFitter
+from pnn_deap.parallel import archipelago
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -236,6 +240,59 @@ def test_predict_reads_codes_for_missing_values_as_fit_was_told_to(tmp_path, cap
 
 def test_a_model_whose_codes_were_found_stores_no_choice_of_them():
     assert "missing" not in quickly(flats(30), "price").model.to_dict()
+
+
+@pytest.fixture
+def slow_rows(monkeypatch):
+    """A clock on which preparing rows takes a second, and a generation a quarter of one."""
+    spent = []
+    import_module("sklearn")  # else the schedule sets time aside for loading it
+
+    def taking(seconds, function):
+        return lambda *arguments, **options: (
+            spent.append(seconds) or function(*arguments, **options)
+        )
+
+    monkeypatch.setattr(table_fit.Training, "of", taking(1, table_fit.Training.of))
+    monkeypatch.setattr(archipelago, "next_state", taking(0.25, archipelago.next_state))
+    with timed_by(lambda: sum(spent)):
+        yield spent
+
+
+@pytest.mark.parametrize(("limit", "n_trials"), [(1.5, [0]), (6, [1, 2, 3]), (20, [5])])
+def test_the_time_limit_covers_the_whole_command(limit, n_trials, slow_rows, tmp_path, capsys):
+    options = "--target=price", "--generations=1000", f"--time-limit={limit}"
+    assert fit(flats(60), tmp_path, *options) == 0
+    summary = json.loads((tmp_path / "run/summary.json").read_text())
+    assert limit - 3 <= sum(slow_rows) <= limit + 0.5
+    assert summary["settings"]["time_limit"] == limit
+    assert 5 - summary["trials_left_out"] in n_trials
+    assert ("no time for some trial fits" in capsys.readouterr().err) == (n_trials != [5])
+
+
+def test_what_a_time_limit_left_out_is_made_on_resuming(slow_rows, tmp_path):
+    run = tmp_path / "run"
+    assert fit(flats(30), tmp_path, "--target=price", "--time-limit=0") == 0
+    page = (run / "report.html").read_text(encoding="utf-8")
+    assert "no time to measure a held-out error" in page
+    assert "<img" not in page
+    assert main(["resume", str(run), "--time-limit=1000"]) == 0
+    assert json.loads((run / "summary.json").read_text())["held_out"]["fits"] == 5
+    assert (run / "effects.png").exists()
+
+
+def test_many_columns_of_categories_share_a_line():
+    rng = np.random.default_rng(0)
+    frame = flats().assign(**{f"t{i}": rng.choice([f"a{i}", "b"], 120) for i in range(7)})
+    outline = findings.column_outline(TableFitter(frame, "price").features)
+    assert outline[-1].startswith("city, t0, t1, t2, t3, t4, t5, t6: categories")
+    assert "size: number" in outline
+
+
+def test_the_verdict_compares_the_network_with_a_linear_model():
+    fitted = quickly(flats(), "price")
+    assert re.search(r"the error is [89]\d% below a linear", findings.verdict(fitted)[1])
+    assert findings.leading_columns(fitted)[0].startswith("Most important: size (")
 
 
 def test_the_report_stands_alone_and_keeps_the_users_text_as_text(tmp_path, capsys):

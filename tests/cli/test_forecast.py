@@ -8,6 +8,8 @@ import pytest
 import pnn_deap as pnn
 from experiments.load.generated import generated_load
 from pnn_deap.cli.main import main
+from pnn_deap.deadlines import timed_by
+from pnn_deap.forecasting.job import Job
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -51,6 +53,31 @@ def test_the_backtest_comes_from_a_model_that_never_saw_its_rows(run):
     trial = pnn.Forecaster(12, random_state=1).fit(FRAME[:408], generations=1)
     expected = trial.backtest(FRAME[:504], FRAME.index[408])
     np.testing.assert_allclose(pd.read_csv(run / "backtest.csv")["forecast"], expected, rtol=1e-6)
+
+
+def test_the_backtest_starts_at_midnight_although_the_clocks_change_in_it():
+    times = pd.date_range("2024-02-25", "2024-04-05 23:00", freq="h", tz="Europe/Madrid")
+    table = pd.DataFrame({"time": times.map(pd.Timestamp.isoformat), "load": 1.0})
+    job = Job.split(table, "time", "load")
+    assert job.span(job.backtest_start(None)) == "2024-03-29 00:00 to 2024-04-05 23:00"
+
+
+def test_the_two_fits_share_the_time_limit(tmp_path, monkeypatch, capsys):
+    limits, fit = [], pnn.Forecaster.fit
+
+    def slow_fit(*arguments, time_limit, **options):  # its regressions take 6 seconds
+        limits.append(time_limit)
+        return fit(*arguments, **options)
+
+    monkeypatch.setattr(pnn.Forecaster, "fit", slow_fit)
+    command = ["forecast", write(tmp_path / "load.csv", 30), "--target=load", *QUICKLY]
+    with timed_by(lambda: sum(max(6, limit) for limit in limits)):
+        assert main([*command, "--time-limit=20", "--out", str(tmp_path / "long")]) == 0
+        assert len(limits) == 2 and 15 < sum(limits) < 20
+        limits.clear()
+        assert main([*command, "--time-limit=8", "--out", str(tmp_path / "short")]) == 0
+    assert len(limits) == 1 and "no time for the backtest" in capsys.readouterr().err
+    assert (tmp_path / "short/forecast.csv").exists()
 
 
 def test_the_saved_model_forecasts_again_from_a_file_as_people_save_it(run, tmp_path, capsys):

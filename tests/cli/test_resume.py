@@ -177,8 +177,8 @@ def test_a_stage_after_an_interrupted_one_stores_nothing(tmp_path):
     args = build_parser().parse_args([*RUN, "--seed", "1", "--out", "out"])
     with runs.open_run(args, "stages") as run:
         interrupt = {"callbacks": lambda _: signal.raise_signal(signal.SIGTERM)}
-        pnn.evolve(paper(), **run.evolve_options_for("first"), **interrupt)
-        second = pnn.evolve(paper(), **run.evolve_options_for("second"))
+        pnn.evolve(paper(), **run.evolve_options("first", drawing=0), **interrupt)
+        second = pnn.evolve(paper(), **run.evolve_options("second", drawing=0))
     assert (second.stop_reason, second.generations) == ("interrupted", 0)
     assert sorted(os.listdir(tmp_path / "out")) == ["checkpoint-first.json", "run.json"]
 

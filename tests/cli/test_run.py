@@ -24,7 +24,9 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def blank_figures(monkeypatch):
-    monkeypatch.setattr(run_figures, "save_run_figures", lambda _, to: (to / "fit.png").touch())
+    monkeypatch.setattr(
+        run_figures, "save_run_figures", lambda _, to, seconds: (to / "fit.png").touch()
+    )
 
 
 def contents(folder):

@@ -363,6 +363,8 @@ def test_find_column():
     assert [find_column(frame, w) for w in wanted] == ["Sale Price", "Sale Price", "X", "1", "x"]
     with pytest.raises(InputError, match="did you mean 'Sale Price'"):
         find_column(frame, "sale prize")
+    with pytest.raises(InputError, match="did you mean 'Slowness in traffic"):
+        find_column(pd.DataFrame(columns=["Hour", "Slowness in traffic (%)"]), "slowness")
     with pytest.raises(InputError, match="no column '0'"):
         find_column(frame, 0)
 

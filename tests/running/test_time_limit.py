@@ -82,3 +82,15 @@ def test_islands_that_were_stopped_between_migrations_resume_exactly(tmp_path):
     stopped = run(ticks.__next__, time_limit=16, checkpoint=tmp_path / "run.json")
     assert 0 < stopped.generations < 40
     assert outcome(run(float, checkpoint=tmp_path / "run.json")) == outcome(run(float))
+
+
+def test_without_time_a_front_holds_the_result_alone_and_can_be_completed_later():
+    result = pnn.evolve(pnn.make_toolbox("f1(side=8)", preset="paper", seed=1), generations=3)
+    assert result.front_within(0) == [result.network]
+    assert len(result.front) > 1 and result.network in result.front
+
+
+def test_a_bar_is_full_when_the_run_ends_early_by_choice(capsys):
+    toolbox = pnn.make_toolbox("f1(side=8)", preset="paper", seed=1)
+    pnn.evolve(toolbox, generations=1000, patience=2, progress="mine")
+    assert capsys.readouterr().err.split("\r")[-1].startswith("mine: 100%")

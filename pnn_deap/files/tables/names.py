@@ -52,6 +52,7 @@ def suggest_name(labels: Iterable[Any], name: str) -> str:
     """Return the end of a message about an unknown name: the nearest label, and the choices."""
     names = {_key(label): repr(str(label)) for label in labels}
     nearest = difflib.get_close_matches(_key(name), names, n=1)
+    nearest = nearest or [key for key in names if len(_key(name)) > 2 and _key(name) in key]
     choices = ", ".join(islice(names.values(), _MOST_CHOICES))
     choices += ", ..." if len(names) > _MOST_CHOICES else ""
     return (f"did you mean {names[nearest[0]]}? " if nearest else "") + f"choose from: {choices}"
