@@ -1,6 +1,6 @@
 """Islands that evolve apart and, at fixed generations, pass their best around a ring."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -15,6 +15,7 @@ from pnn_deap.evolution.run import Run
 from pnn_deap.evolution.state import Population, State
 from pnn_deap.operators.pareto import non_dominated
 from pnn_deap.operators.ranking import ranked
+from pnn_deap.parallel.overtime import SentDeadline, for_sending, measuring_until
 from pnn_deap.parallel.workers import Workers
 
 
@@ -83,6 +84,7 @@ class Archipelago:
         return [state]
 
     def _map(self, task: Any, items: Iterable[Any]) -> list[Report]:
+        task = partial(_in_turn, task, for_sending(self._deadline, self._workers))
         if self._workers is not None:
             return self._workers.map(task, items)
         return [task(self._run, item) for item in items]
@@ -144,20 +146,25 @@ def _best_first(population: Population) -> Population:
     return non_dominated(population, [], len(population)) if several else ranked(population)
 
 
+def _in_turn(
+    task: Callable[[Run, Any], Report], deadline: SentDeadline, run: Run, item: Any
+) -> Report:
+    with run.turn, measuring_until(deadline(), run.toolbox.context.evaluator):
+        return task(run, item)
+
+
 def _start_island(run: Run, island: int) -> Report:
-    with run.turn:
-        state = first_state(run, island)
+    state = first_state(run, island)
     return state, [_entry(run, state)]
 
 
 def _advance_island(until: int, run: Run, item: tuple[int, State]) -> Report:
     (island, state), history = item, []
-    with run.turn:
-        watch = HiddenStateWatch(run.toolbox)
-        while state.generation < until and state.evaluations < run.budget(island):
-            state = next_state(run, island, state)
-            history.append(_entry(run, state))
-        return replace(state, hidden_state=state.hidden_state or watch.culprit()), history
+    watch = HiddenStateWatch(run.toolbox)
+    while state.generation < until and state.evaluations < run.budget(island):
+        state = next_state(run, island, state)
+        history.append(_entry(run, state))
+    return replace(state, hidden_state=state.hidden_state or watch.culprit()), history
 
 
 def _entry(run: Run, state: State) -> _Entry:

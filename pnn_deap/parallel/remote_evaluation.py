@@ -10,9 +10,10 @@ from functools import partial
 from typing import Any
 
 from pnn_deap.deadlines import Deadline, Pace
-from pnn_deap.evaluation.evaluator import Evaluator, Rating, Ratings
+from pnn_deap.evaluation.evaluator import Rating, Ratings
 from pnn_deap.evolution.run import Run, Seeded
 from pnn_deap.genotypes.individual import Individual
+from pnn_deap.parallel.overtime import measuring_until
 from pnn_deap.parallel.workers import Workers
 from pnn_deap.streams import globals_lent, preserved_globals
 
@@ -25,17 +26,10 @@ _COSTLY_SECONDS = 0.05  # a batch on rows of data stays at home until two have t
 def workers_for(
     executor: Any, run: Run, deadline: Deadline
 ) -> Iterator[tuple[Run, Workers | None]]:
-    """Yield the run, and workers for its islands. One population's evaluations go to them.
-
-    Once the `deadline` is overdue, a batch of an objective's evaluations ends early, as it does at
-    the end of a budget.
-    """
+    """Yield the run, and workers for its islands. One population's evaluations go to them."""
     evaluator = run.toolbox.context.evaluator
-    at_home: Any = nullcontext()
-    if deadline.seconds is not None and not evaluator.on_rows:
-        at_home = evaluator.measuring(partial(_measure_until, deadline, evaluator))
     if executor is None:
-        with at_home:
+        with nullcontext() if run.islands.islands > 1 else measuring_until(deadline, evaluator):
             yield run, None
         return
     travelling = copy(run.toolbox)
@@ -43,21 +37,11 @@ def workers_for(
     shared = replace(run, toolbox=travelling)
     with Workers(executor, shared) as workers:
         if run.islands.islands > 1:
-            with at_home:  # for workers that are threads
-                yield run, workers
+            yield run, workers
             return
         remote = _RemoteEvaluation(workers, run, deadline)
         with evaluator.measuring(remote.measure):
             yield replace(run, evaluate_elsewhere=remote.evaluate), None
-
-
-def _measure_until(
-    deadline: Deadline, evaluator: Evaluator, individuals: Sequence[Individual]
-) -> Iterator[Rating]:
-    for individual in individuals:
-        yield evaluator.measure(individual)
-        if deadline.overdue:
-            return
 
 
 class _RemoteEvaluation:

@@ -50,6 +50,7 @@ class Workers:
         check_executor(executor)
         self._key, self._shared, self._exits = secrets.token_hex(16), shared, ExitStack()
         self.in_threads = isinstance(executor, ThreadPoolExecutor)
+        self.on_this_machine = isinstance(executor, ThreadPoolExecutor | ProcessPoolExecutor)
         self._client: Any = executor if hasattr(executor, "get_executor") else None
         self._client = self._client or getattr(executor, "_client", None)  # from `get_executor`
         self._pickled = b"" if self.in_threads else _pickle(shared)

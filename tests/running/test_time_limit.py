@@ -1,6 +1,7 @@
 """The clock here is a count of the objective's calls, so no test depends on the machine."""
 
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, repeat
 
 import pytest
 
@@ -47,6 +48,14 @@ def test_a_first_generation_of_slow_calls_is_cut_short(executor):
     result = rig.evolve(time_limit=5, population_size=50, executor=executor)
     assert 5 <= rig.clock() <= 8
     assert (result.generations, len(result.population)) == (0, 50)
+
+
+def test_islands_in_other_processes_heed_a_deadline_that_is_overdue():
+    readings = chain([0], repeat(10))
+    with pnn.open_executor(jobs=2) as pool, timed_by(readings.__next__):
+        options = ENDLESS | {"population_size": 50, "islands": 2, "executor": pool}
+        result = pnn.evolve(on_objective(), time_limit=1, **options)
+    assert result.evaluations == 4  # on each island one network, and its test for noise
 
 
 def test_a_generation_that_would_end_late_is_not_begun():
