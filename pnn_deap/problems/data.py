@@ -12,6 +12,7 @@ import numpy as np
 from pnn_deap.checks import Floats, Integers, finite_matrix, whole_number
 from pnn_deap.errors import InputError
 from pnn_deap.limits import MAX_INPUTS, MAX_OUTPUTS
+from pnn_deap.losses.links import LARGEST_LOG
 from pnn_deap.losses.log_loss import LogLoss
 from pnn_deap.losses.lookup import make_loss
 from pnn_deap.losses.standardised import Standardised
@@ -71,7 +72,7 @@ class DataProblem(Problem):
             self._meaning["link"] = "log"
 
     def error_of(self, outputs: Floats) -> float:
-        """Return the error of (rows, outputs) as `Network.forward` gives them."""
+        """Return the error of (rows, outputs) on the scale of the link."""
         return self.loss.error(outputs.T, self.Y.T, self.weights)
 
     def check_searchable(self) -> None:
@@ -84,15 +85,44 @@ class DataProblem(Problem):
                 )
 
     def outputs(self, network: Network) -> Floats:
-        """Return the network's (rows, outputs), on the scale of the link."""
-        return network.forward(self.X)
+        """Return the network's (rows, outputs) on the scale of this problem's link.
+
+        Under the log link, a prediction of 0 or less counts as a vanishingly small one.
+        """
+        outputs, own = self._forward(network), self._foreign_scaling(network)
+        if own is None:
+            return outputs
+        predictions = own.predictions(outputs)
+        if self.loss.link == "log":
+            return np.log(np.maximum(predictions, math.exp(-LARGEST_LOG)))
+        return predictions
 
     def error(self, network: Network) -> float:
         return self.error_of(self.outputs(network))
 
     def residuals(self, network: Network) -> Floats:
         """Return target - prediction as (rows, outputs); for classes, in probabilities."""
+        if own := self._foreign_scaling(network):
+            return self.Y - own.predictions(self._forward(network))
         return self.Y - self.loss.mean(self.outputs(network).T).T
+
+    def _forward(self, network: Network) -> Floats:
+        return network.forward(self.X)
+
+    def _foreign_scaling(self, network: Network) -> Scaling | None:
+        """Return the network's scaling if its outputs are not what this problem's loss takes."""
+        own: Scaling | None = getattr(network, "scaling", None)  # a rival's model has none
+        if own is None:
+            return None
+        classes = self._meaning.get("classes")
+        gives_logits = classes and not own.classes and own.link == "identity"  # if built by hand
+        if own.n_outputs != self.n_outputs or not (own.classes == classes or gives_logits):
+            raise InputError(
+                f"the network predicts {_targets_in_words(own.classes, own.n_outputs)}, "
+                f"but the problem has {_targets_in_words(classes, self.n_outputs)}"
+            )
+        is_alike = classes or (own.link == self.loss.link and own.output_limits is None)
+        return None if is_alike else own
 
     @cached_property
     def scaling(self) -> Scaling:
@@ -236,8 +266,14 @@ class Sequences(Regression):
         self._bounds = np.cumsum([0, *map(len, xs)], dtype=np.int64)
         self.starts = self._bounds[:-1]
 
-    def outputs(self, network: Network) -> Floats:
+    def _forward(self, network: Network) -> Floats:
         return np.vstack([network.forward(self.X[a:b]) for a, b in pairwise(self._bounds)])
+
+
+def _targets_in_words(classes: tuple[Any, ...] | None, n_outputs: int) -> str:
+    if classes:
+        return f"the classes {classes}"
+    return "one number" if n_outputs == 1 else f"{n_outputs} numbers"
 
 
 def _names(table: Any) -> tuple[str, ...] | None:

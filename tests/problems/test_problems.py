@@ -142,3 +142,44 @@ def test_a_frames_names_and_labels_come_back():
     assert (network.predict(frame[["width", "depth"]]) == LABELS).mean() > 0.95
     with pytest.raises(pnn.InputError, match="lacks the column 'depth'"):
         network.predict(frame[["width"]])
+
+
+def short_fit(problem, **options):
+    return pnn.evolve(pnn.make_toolbox(problem, seed=0), generations=1, **options)
+
+
+@pytest.mark.parametrize("fitted_by", ["squared", "poisson"])
+def test_a_problem_judges_the_predictions_whatever_the_networks_link(fitted_by):
+    y = 2 + np.exp(X[:, 0])
+    network = short_fit(pnn.Regression(X, y, loss=fitted_by)).network
+    predicted = network.predict(X)
+    rmse = np.sqrt(np.mean((y - predicted) ** 2))
+    deviance = 2 * np.mean(y * np.log(y / predicted) - y + predicted)
+    assert pnn.Regression(X, y).error(network) == pytest.approx(rmse)
+    assert pnn.Sequences([X[:9], X[9:]], [y[:9], y[9:]]).error(network) == pytest.approx(rmse)
+    counts = pnn.Regression(X, y, loss="poisson")
+    assert counts.error(network) == pytest.approx(deviance, rel=1e-4)
+    for problem in (counts, pnn.Regression(X, y)):
+        assert problem.residuals(network)[:, 0] == pytest.approx(y - predicted)
+
+
+def test_validation_by_squared_error_serves_a_poisson_run():
+    y = np.exp(X[:, 0])
+    result = short_fit(pnn.Regression(X, y, loss="poisson"), validation=pnn.Regression(X, y))
+    assert result.logbook[-1]["validation"] < 0.01
+
+
+def test_a_negative_prediction_is_a_large_finite_miss_under_the_log_link():
+    network, y = short_fit(pnn.Regression(X, X[:, 0])).network, np.ones(len(X))
+    counts = pnn.Regression(X, y, loss="poisson")
+    assert 100 < counts.error(network) < math.inf
+    assert counts.residuals(network)[:, 0] == pytest.approx(y - network.predict(X))
+
+
+def test_a_network_for_other_targets_is_not_scored():
+    classifier = short_fit(pnn.Classification(X, LABELS)).network
+    for problem in (pnn.Regression(X, Y), pnn.Classification(X, X[:, 0] > 0)):
+        with pytest.raises(pnn.InputError, match=r"predicts the classes \('no', 'yes'\)"):
+            problem.error(classifier)
+    with pytest.raises(pnn.InputError, match="predicts one number, but the problem has 2 numbers"):
+        pnn.Regression(X, X).error(short_fit(pnn.Regression(X, Y)).network)
