@@ -14,6 +14,7 @@ from pnn_deap.networks.base import Network
 from pnn_deap.networks.projection.kernels import projected
 from pnn_deap.networks.projection.network import ProjectionNetwork, unit_rows
 from pnn_deap.networks.projection.node_cache import NodeCache
+from pnn_deap.networks.scaling import Scaling
 from pnn_deap.presets import FirstOf, Preset
 from pnn_deap.problems.base import Problem
 from pnn_deap.problems.data import Classification, Regression
@@ -25,6 +26,8 @@ _W, _MU, _BETA, _V = 3, 2, 7, 12
 _TRIAL_LENGTHS = 256  # enough to meet every positive value that 8 bits can hold
 # A run that lacks a bump waits for rare joint flips, which cease as the mutation rate falls to 0.
 _GENERATIONS = 50_000
+_SLACK = 0.005  # of a range: about the step of an 8-bit gene, which a start is rounded to anyway
+_OTHER_START = "start without it, or use the hybrid preset, which converts a network"
 
 
 class PNNIndividual(Individual):
@@ -121,18 +124,27 @@ class PaperPNN(Genotype):
         )
 
     def individual_of(self, network: Network) -> Individual:
-        extras = "relevance", "bend", "bias", "linear"
+        extras = "relevance", "bend", "bias", "linear", "monotonic"
         if not isinstance(network, ProjectionNetwork) or not (
             all(getattr(network, name) is None for name in extras)
+            and not network.local
             and (network.radius, network.h) == (self.radius, self.h)
         ):
             raise InputError(
                 "the paper preset can start only from a network of the paper's own form, with "
                 "the same radius and h; use the preset that made this one"
             )
+        _check_units(network.scaling, self.problem.paper_scaling)
         units = network.scaling.output_scale / self.problem.paper_scaling.output_scale
         w = list(map(self._nearest_direction, network.w))
         table = np.column_stack([w, network.mu, network.beta, network.v * units])
+        for field, values in zip(self.fields, table.T):
+            slack = _SLACK * (field.high - field.low)
+            if len(beyond := values[(values < field.low - slack) | (values > field.high + slack)]):
+                raise InputError(
+                    f"the network needs {field.name} = {beyond[0]:.3g} on this problem, but the "
+                    f"paper's genes hold {field.low:g} to {field.high:g}; {_OTHER_START}"
+                )
         return self.individual_class(map(self.node, table.tolist()))
 
     def _nearest_direction(self, w: Floats) -> Floats:
@@ -166,4 +178,29 @@ class PaperPNN(Genotype):
             radius=self.radius,
             unit=unit,
             alone=self.node_error == "stand_alone",
+        )
+
+
+def _check_units(own: Scaling, wanted: Scaling) -> None:
+    """Refuse a start whose function would change: the paper's genes hold no shift or stretch."""
+    if own.link != wanted.link:
+        raise InputError(
+            f"the network has the {own.link} link, and the problem the {wanted.link} link; "
+            "use the loss that made it"
+        )
+    own_ends, ends = (
+        each.input_offset + np.outer([-1, 1], each.input_scale) for each in (own, wanted)
+    )
+    moved = np.abs(own_ends - ends).max(axis=0) > _SLACK * (ends[1] - ends[0])
+    if moved.any():
+        i = int(moved.argmax())
+        raise InputError(
+            f"the network was made for {wanted.input_labels[i]} from {own_ends[0, i]:.4g} to "
+            f"{own_ends[1, i]:.4g}, but here it spans {ends[0, i]:.4g} to {ends[1, i]:.4g}, and "
+            f"the paper's genes cannot hold the same function on another range; {_OTHER_START}"
+        )
+    if (np.abs(own.output_offset - wanted.output_offset) > _SLACK * wanted.output_scale).any():
+        raise InputError(
+            "the network was made for targets of another mean, and the paper's genes have no "
+            f"bias to make up for that; {_OTHER_START}"
         )
