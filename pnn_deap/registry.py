@@ -81,7 +81,8 @@ def find(kind: str, name: str, prefer: Sequence[str] = ()) -> Part:
     """
     matches = _matches(kind, name)
     if not matches:
-        kinds = kinds_of(name)  # this also finds a package that was installed a moment ago
+        refresh()  # a notebook installs packages while it runs
+        kinds = _known_kinds_of(name)
         if not kinds:
             raise unknown(kind, name, (part.unique_name for part in installed(kind)))
         if kind not in kinds:
@@ -104,9 +105,10 @@ def find(kind: str, name: str, prefer: Sequence[str] = ()) -> Part:
 
 
 def kinds_of(name: str) -> list[str]:
-    """Return the kinds that have a part of this name, installed a moment ago or earlier."""
-    refresh()  # a notebook installs packages while it runs
-    return [kind for kind in KINDS if _matches(kind, name)]
+    """Return the kinds that have a part of this name. If none has, look for new packages first."""
+    if not _known_kinds_of(name):
+        refresh()
+    return _known_kinds_of(name)
 
 
 def refresh() -> None:
@@ -123,6 +125,10 @@ def plural(kind: str) -> str:
 def normal_name(package: str) -> str:
     """Return the spelling under which pip compares the names of packages."""
     return re.sub(r"[-_.]+", "-", package).lower()
+
+
+def _known_kinds_of(name: str) -> list[str]:
+    return [kind for kind in KINDS if _matches(kind, name)]
 
 
 def _matches(kind: str, name: str) -> list[Part]:

@@ -119,3 +119,12 @@ def test_a_faulty_encoding_takes_the_blame_itself():
 
     with pytest.raises(pnn.PluginError, match="encoding 'Wide' drew an invalid gene: 256"):
         paper(encoding=Wide)
+
+
+def test_packages_are_scanned_again_only_for_an_unknown_name(monkeypatch):
+    scans, scan = [], registry.entry_points
+    registry.installed("preset")
+    monkeypatch.setattr(registry, "entry_points", lambda: scans.append(1) or scan())
+    pnn.make_toolbox("f1(side=5)", preset="cma", seed=0)
+    assert "preset" in registry.kinds_of("cma") and not scans
+    assert registry.kinds_of("not_installed") == [] and len(scans) == 1
