@@ -1,7 +1,7 @@
 """How a table's columns become a network's inputs: learned once, and replayed exactly."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import msgspec
 import numpy as np
@@ -16,21 +16,12 @@ from pnn_deap.files.features.kinds import Date, Input, Number, Text, Unused, tit
 from pnn_deap.files.features.matching import match_columns
 from pnn_deap.files.features.target import Target, Task, has_target, read_target
 
-__all__ = ["Features", "Sweep", "Target", "Task", "read_target", "title"]
+__all__ = ["Features", "Target", "Task", "read_target", "title"]
 
 MAX_MATRIX_CELLS = 250_000_000
 
 Names = Iterable[str | int]
 Readings = list[NDArray[Any]]  # for each input column, what its `read` gave
-
-
-class Sweep(NamedTuple):
-    """One column moved over its range: each of `values` gives a row of `rows` in `inputs`."""
-
-    name: str
-    inputs: slice
-    values: NDArray[Any]  # numbers, labels or times
-    rows: Floats
 
 
 class Features(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -224,10 +215,6 @@ class Features(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         filled = np.where(missing, self.fills, matrix)
         filled[:, flags] = np.where(missing[:, flags - 1], 1.0, filled[:, flags])
         return filled
-
-    def sweeps(self, matrix: Floats) -> list[Sweep]:
-        """Return each input column moved over the range that it has in `matrix`."""
-        return [Sweep(title(c.name), at, *c.sweep(matrix[:, at])) for c, at in self.blocks()]
 
     def describe(self) -> list[str]:
         """Return the handling of each column but the target, in words."""
