@@ -111,6 +111,16 @@ def parse_uses(text: str) -> list[Use]:
     return uses
 
 
+def one_use(kind: str, given: Any) -> Use:
+    """Return the one part that is given as text, a callable, a `use` or a list of one of those."""
+    uses = []
+    for entry in given if isinstance(given, list | tuple) else [given]:
+        uses += parse_uses(entry) if isinstance(entry, str) else [use(entry)]
+    if len(uses) != 1:
+        raise InputError(f"{kind} is {given!r:.80}, which names {len(uses)}; pass exactly one")
+    return uses[0]
+
+
 def _split_settings(rest: str, text: str) -> tuple[dict[str, Any], str]:
     if not rest.startswith("("):
         return {}, rest

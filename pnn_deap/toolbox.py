@@ -8,7 +8,7 @@ from typing import Any
 from pnn_deap import registry
 from pnn_deap.binding.aliases import ALIASES, Toolbox
 from pnn_deap.binding.operator import Operator, lacking
-from pnn_deap.binding.parts import Loaded, Parts, build_encoding, one
+from pnn_deap.binding.parts import Loaded, Parts, build_encoding
 from pnn_deap.binding.signatures import build, mutation_settings
 from pnn_deap.binding.steps import Steps
 from pnn_deap.checks import whole_number
@@ -18,7 +18,7 @@ from pnn_deap.evaluation.evaluator import Evaluator, refuse_own_scoring
 from pnn_deap.evaluation.objectives import checked_objectives
 from pnn_deap.presets import Preset, uses_of
 from pnn_deap.problems.base import Problem
-from pnn_deap.settings import Use, use
+from pnn_deap.settings import Use, one_use, use
 from pnn_deap.streams import is_built_in
 
 _BY_ONE_VALUE = {
@@ -78,7 +78,7 @@ def make_toolbox(
 
     code = parts.load(
         "encoding",
-        one("encoding", plan.encoding if encoding is None else encoding),
+        one_use("encoding", plan.encoding if encoding is None else encoding),
         home if encoding is None else (),
     )
     parts.note(code)

@@ -15,7 +15,7 @@ from pnn_deap.errors import InputError, PluginError
 from pnn_deap.genotypes.base import Genotype
 from pnn_deap.presets import FirstOf, Preset, uses_of
 from pnn_deap.problems.base import Problem
-from pnn_deap.settings import Use
+from pnn_deap.settings import Use, one_use
 
 _NEEDS = {
     "bits": "genes that are bit strings",
@@ -29,13 +29,6 @@ class Loaded(NamedTuple):
     label: str  # how messages name it
     part: Any
     source: registry.Part | None  # None for a part that was passed as an object
-
-
-def one(kind: str, given: Any) -> Use:
-    uses = uses_of(given)
-    if len(uses) != 1:
-        raise InputError(f"{len(uses)} {kind}s were given; pass exactly one")
-    return uses[0]
 
 
 class Parts:
@@ -66,7 +59,7 @@ class Parts:
         advice = "a problem's name, or a Regression, Classification, Sequences or Objective"
         if not (isinstance(given, str | Use) or callable(given)):
             raise InputError(f"problem is a {type(given).__name__}; pass {advice}")
-        chosen, label, problem, _ = loaded = self.load("problem", one("problem", given))
+        chosen, label, problem, _ = loaded = self.load("problem", one_use("problem", given))
         self.note(loaded)
         self.recipe.settings["problem"] = str(chosen)
         if callable(problem):
@@ -78,7 +71,7 @@ class Parts:
         return problem
 
     def genotype(self, given: Any) -> Loaded:
-        chosen = self.load("genotype", one("genotype", given))
+        chosen = self.load("genotype", one_use("genotype", given))
         if not (isinstance(chosen.part, type) and issubclass(chosen.part, Genotype)):
             raise PluginError(f"{chosen.label} must be a subclass of pnn_deap.Genotype")
         self.note(chosen)
@@ -87,7 +80,7 @@ class Parts:
 
     def preset(self, given: Any, genotype: Loaded, problem: Problem) -> tuple[Preset, Loaded]:
         """Return the genotype's own preset of that name or else a plugin's, with any changes."""
-        chosen, own = one("preset", given), genotype.part.presets(problem)
+        chosen, own = one_use("preset", given), genotype.part.presets(problem)
         installed = [part.unique_name for part in registry.installed("preset")]
         if isinstance(chosen.part, str) and chosen.part in own:
             loaded = Loaded(chosen, f"the preset {chosen.part!r}", own[chosen.part], None)
@@ -117,7 +110,9 @@ class Parts:
     ) -> list[Loaded]:
         """Load each operator. Of alternatives, take the first that fits, or else the last."""
         operators = []
-        for entry in [one(kind, given)] if kind in ("selection", "survival") else uses_of(given):
+        if kind in ("selection", "survival") and not isinstance(given, FirstOf):
+            given = one_use(kind, given)
+        for entry in uses_of(given):
             for chosen in entry if isinstance(entry, FirstOf) else [entry]:
                 loaded = self.load(kind, chosen, prefer)
                 if not lacking(loaded.part, context):
@@ -144,7 +139,7 @@ class Parts:
 
 def make_encoding(encoding: Any) -> Encoding:
     """Return the encoding for a name, a `use(name_or_class, **settings)`, or an object."""
-    return build_encoding(Parts().load("encoding", one("encoding", encoding)), {})
+    return build_encoding(Parts().load("encoding", one_use("encoding", encoding)), {})
 
 
 def build_encoding(loaded: Loaded, preferred: dict[str, Any]) -> Encoding:

@@ -14,6 +14,8 @@ from pnn_deap.checks import Floats
 from pnn_deap.errors import InputError
 from pnn_deap.estimators.base import Estimator
 from pnn_deap.fitting.class_weights import with_shifted_odds
+from pnn_deap.fitting.training import is_automatic
+from pnn_deap.settings import one_use
 from pnn_deap.table_models.model import TableModel
 
 
@@ -38,11 +40,11 @@ class PNNRegressor(RegressorMixin, Estimator):
         elif values.ndim == 1:
             values = pd.Series(values, name=name)
         loss = self.loss
-        if isinstance(loss, str) and loss == "auto":
+        if is_automatic(loss):
             if start:
                 loss = self.loss_
-            elif self.target is not None or self.preset == "paper":  # both are in terms of RMSE
-                loss = "squared"
+            elif self.target is not None or one_use("preset", self.preset).name == "paper":
+                loss = "squared"  # both stop at an RMSE
         return self._fit(X, values, name, sample_weight, start, classify=False, loss=loss)
 
     def predict_interval(self, X: Any, level: float = 0.9) -> Floats:

@@ -1,8 +1,9 @@
 """What the regressor and the classifier share."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from operator import attrgetter
 from typing import Any, Self
 
@@ -21,7 +22,7 @@ from pnn_deap.problems.data import DataProblem
 from pnn_deap.problems.weights import relative_weights
 from pnn_deap.running.evolve import evolve
 from pnn_deap.running.result import Result
-from pnn_deap.settings import use
+from pnn_deap.settings import one_use, use
 from pnn_deap.table_models.model import TableModel
 from pnn_deap.toolbox import Toolbox, make_toolbox
 
@@ -141,11 +142,15 @@ class Estimator(BaseEstimator):
         """Return the names of columns that are given by name, or by position from 0."""
         names = self._names()
         known = dict(enumerate(names)) | {name: name for name in names}
-        columns = (
-            [columns] if isinstance(columns, str) else list(() if columns is None else columns)
-        )
-        if absent := [column for column in columns if column not in known]:
-            raise unknown("column", absent[0], names)
+        if columns is None:
+            return []
+        is_several = isinstance(columns, Iterable) and not isinstance(columns, str)
+        columns = list(columns) if is_several else [columns]
+        for column in columns:
+            # True equals 1, so a mask would pass for positions.
+            is_label = isinstance(column, str | Integral) and not isinstance(column, bool)
+            if not is_label or column not in known:
+                raise unknown("column", column, names)
         return [known[column] for column in columns]
 
     def _signs(self) -> dict[str, int] | None:
@@ -174,7 +179,9 @@ class Estimator(BaseEstimator):
         self, X: Any, y: Any, name: Any, sample_weight: Any, start: Network | None, **task: Any
     ) -> Self:
         check_consistent_length(X, y)
-        keep = self._named(self.keep) if isinstance(X, pd.DataFrame) else self._names()
+        keep = self._named(self.keep)
+        if not isinstance(X, pd.DataFrame):  # a column without a name is never an identifier
+            keep = self._names()
         frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X, columns=keep, copy=False)
         weights = relative_weights(sample_weight, len(frame))
         target = name if isinstance(name, str) else "y"
@@ -225,7 +232,7 @@ class Estimator(BaseEstimator):
         given = {name: value for name, value in limits.items() if value is not None}
         return make_toolbox(
             problem,
-            use(self.genotype, **given),
+            use(one_use("genotype", self.genotype), **given),
             preset=self.preset,
             encoding=self.encoding,
             mate=self.mate,

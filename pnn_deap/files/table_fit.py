@@ -27,7 +27,7 @@ from pnn_deap.networks.base import Network
 from pnn_deap.problems.data import DataProblem, Regression
 from pnn_deap.running.evolve import evolve
 from pnn_deap.running.result import Result
-from pnn_deap.settings import Use, parse_uses, use
+from pnn_deap.settings import Use, one_use, use
 from pnn_deap.table_models.model import TableModel
 from pnn_deap.toolbox import make_toolbox
 
@@ -247,10 +247,8 @@ def check_width(n_inputs: int, genotype: Any, preset: Any, **limits: int | None)
 
 def _one_genotype(genotype: Any, **settings: Any) -> Use:
     """Return the genotype with those of the settings that are not None."""
-    uses = parse_uses(genotype) if isinstance(genotype, str) else [use(genotype)]
-    if len(uses) != 1:
-        raise InputError(f"genotype is {genotype!r}; pass exactly one")
-    return use(uses[0], **{name: value for name, value in settings.items() if value is not None})
+    given = {name: value for name, value in settings.items() if value is not None}
+    return use(one_use("genotype", genotype), **given)
 
 
 def _weights(column: pd.Series, target: Target) -> Floats:

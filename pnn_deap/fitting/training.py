@@ -63,7 +63,7 @@ class Training:
         loss: Any = "auto",
         monotonic: Mapping[str, int] | None = None,
     ) -> None:
-        automatic = loss is None or (isinstance(loss, str) and loss == "auto")
+        automatic = is_automatic(loss)
         if classify and not automatic:
             raise InputError(f"loss is {loss!r}, but classes are always fitted by their log loss")
         self.features, self.loss = features, "squared" if automatic else loss
@@ -187,6 +187,11 @@ class Training:
             return 1.0
         self._use(values)
         return after / before
+
+
+def is_automatic(loss: Any) -> bool:
+    """Return whether the choice of the loss is left to the rows."""
+    return loss is None or (isinstance(loss, str) and loss == "auto")
 
 
 def _signs(features: Features, monotonic: Mapping[str, int] | None) -> tuple[int, ...] | None:

@@ -7,7 +7,7 @@ from pnn_deap import registry
 from pnn_deap.checks import unknown
 from pnn_deap.errors import InputError
 from pnn_deap.losses.base import Loss
-from pnn_deap.settings import parse_uses, use
+from pnn_deap.settings import one_use
 
 # What scikit-learn calls them.
 _ALIASES = {"squared_error": "squared", "absolute_error": "absolute"}
@@ -17,10 +17,8 @@ def make_loss(loss: Any) -> Loss:
     """Return the loss for a name, text such as "quantile(q=0.9)", a `use`, a class or a loss."""
     if isinstance(loss, Loss):
         return loss
-    choices = parse_uses(loss) if isinstance(loss, str) else [use(loss)]
-    if len(choices) != 1:
-        raise InputError(f"loss is {loss!r}; name one loss, such as 'huber'")
-    maker, settings = choices[0].part, choices[0].settings
+    chosen = one_use("loss", loss)
+    maker, settings = chosen.part, chosen.settings
     if isinstance(maker, str):
         maker = registry.find("loss", _ALIASES.get(maker, maker)).load()
     if not (isinstance(maker, type) and issubclass(maker, Loss)):
@@ -33,7 +31,7 @@ def make_loss(loss: Any) -> Loss:
     except TypeError as error:
         misspelt = [name for name in settings if name not in signature.parameters]
         cause = unknown("setting", misspelt[0], signature.parameters) if misspelt else error
-        raise InputError(f"the loss {choices[0].name!r}: {cause}") from None
+        raise InputError(f"the loss {chosen.name!r}: {cause}") from None
     if inspect.isabstract(maker):
-        raise InputError(f"the loss {choices[0].name!r} must define values and derivatives")
+        raise InputError(f"the loss {chosen.name!r} must define values and derivatives")
     return maker(**settings)

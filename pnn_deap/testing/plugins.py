@@ -12,7 +12,7 @@ from pnn_deap.losses.base import Loss
 from pnn_deap.networks.base import Network
 from pnn_deap.presets import Preset
 from pnn_deap.problems.base import Problem
-from pnn_deap.settings import Use, parse_uses, use
+from pnn_deap.settings import Use, one_use
 from pnn_deap.streams import preserved_globals
 from pnn_deap.testing.choosing import check_choosing
 from pnn_deap.testing.contract import Report
@@ -50,10 +50,7 @@ def check_plugin(part: Any, kind: str | None = None, *, genotype: Any = None) ->
     Raises `ContractError`, an `AssertionError`, at the first broken rule.
     """
     __tracebackhide__ = True
-    uses = parse_uses(part) if isinstance(part, str) else [use(part)]
-    if len(uses) != 1:
-        raise InputError(f"{part!r} names {len(uses)} parts; check one at a time")
-    (chosen,) = uses
+    chosen = one_use("part", part)
     kind = kind or _kind(chosen)
     if kind not in _CONTRACTS:
         raise unknown("kind", kind, _CONTRACTS)

@@ -209,3 +209,38 @@ def test_a_warm_start_goes_on_from_the_last_network():
     cold = 1 - clone(model).fit(rows, y).score(rows, y)
     assert warm < 2 * unexplained < cold
     assert model.fit(X, PRICE).predict(X).shape == PRICE.shape  # other columns start anew
+
+
+def prices(rows=300):
+    rng = np.random.default_rng(0)
+    X = rng.uniform(-1, 1, (rows, 2))
+    return X, np.exp(5 + 2 * X[:, 0] + X[:, 1] + rng.normal(0, 0.4, rows))
+
+
+def test_a_genotype_may_be_written_with_its_settings():
+    model = pnn.PNNRegressor(genotype="pnn(min_nodes=3)", max_nodes=3, generations=0)
+    assert model.fit(*prices()).network_.n_hidden == 3
+    with pytest.raises(pnn.InputError, match="names 2; pass exactly one"):
+        pnn.PNNRegressor(genotype="pnn, joint").fit(*prices())
+
+
+@pytest.mark.parametrize("loss", ["auto", None])
+@pytest.mark.parametrize("preset", ["paper", pnn.use("paper", offspring=1.0), "paper(patience=9)"])
+def test_the_paper_preset_keeps_squared_error_however_it_is_spelt(preset, loss):
+    assert (
+        pnn.PNNRegressor(preset=preset, loss=loss, generations=0).fit(*prices()).loss_ == "squared"
+    )
+
+
+@pytest.mark.parametrize("column", [0, np.int64(0), "x1", [0], np.array([0])])
+def test_one_column_needs_no_list(column):
+    X, y = prices()
+    model = pnn.PNNRegressor(as_text=column, keep=column, generations=0).fit(X.round(), y)
+    assert "x1: categories" in model.describe()
+
+
+@pytest.mark.parametrize("setting", ["as_text", "keep"])
+@pytest.mark.parametrize("columns", [2, 0.5, True, [True, False], [[0]]])
+def test_what_is_no_column_is_refused_by_name(setting, columns):
+    with pytest.raises(pnn.InputError, match="unknown column"):
+        pnn.PNNRegressor(**{setting: columns}).fit(*prices())

@@ -66,7 +66,7 @@ def test_every_spelling_gives_the_same_loss(asked):
         ("quantile(alpha=0.9)", Y, "unknown setting 'alpha'"),
         ("quantile(q=90)", Y, "from 0 to 1"),
         ("quantile(q=1)", Y, "between 0 and 1"),
-        ("huber, absolute", Y, "name one loss"),
+        ("huber, absolute", Y, "pass exactly one"),
         (np.abs, Y, "subclass of pnn_deap.Loss"),
         ("log_loss", Y, "use Classification"),
         ("poisson", Y - 1, "targets of 0 or more"),
