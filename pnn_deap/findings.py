@@ -104,9 +104,9 @@ def verdict(fit: TableFit) -> list[str]:
         lines.append(f"On {trials.split.use}, the linear model does better than the network.")
     elif _MORE * scores["network"]["error"] < scores["linear"]["error"]:
         gain = 1 - scores["network"]["error"] / scores["linear"]["error"]
-        lines.append(f"On {trials.split.use}, the error is {gain:.0%} below a linear model's.")
+        lines[0] += f" That is {gain:.0%} less than a linear model's."
     else:
-        lines.append(f"On {trials.split.use}, a linear model does about as well as the network.")
+        lines[0] += " A linear model does about as well."
     alike = trials.split.kind == "random"  # other held-out rows can simply be easier
     if alike and fit.scores["error"] > _CLEARLY_MORE * scores["network"]["error"] > 0:
         own = _rounded(fit.scores["error"])

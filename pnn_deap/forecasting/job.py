@@ -187,7 +187,8 @@ class Job:
         return times.tz_localize(timezone(timedelta(minutes=int(offset))))
 
     def _timed(self, rows: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
-        name = "time" if str(self.time) in results.columns else str(self.time)
+        is_joined = "," in str(self.time)  # from several columns, such as a date and an hour
+        name = "time" if is_joined or str(self.time) in results.columns else str(self.time)
         results.insert(0, name, rows.loc[results.index, self.time])
         return results
 

@@ -291,7 +291,7 @@ def test_many_columns_of_categories_share_a_line():
 
 def test_the_verdict_compares_the_network_with_a_linear_model():
     fitted = quickly(flats(), "price")
-    assert re.search(r"the error is [89]\d% below a linear", findings.verdict(fitted)[1])
+    assert re.search(r"That is [89]\d% less than a linear", findings.verdict(fitted)[0])
     assert findings.leading_columns(fitted)[0].startswith("Most important: size (")
 
 

@@ -62,6 +62,15 @@ def test_the_backtest_starts_at_midnight_although_the_clocks_change_in_it():
     assert job.span(job.backtest_start(None)) == "2024-03-29 00:00 to 2024-04-05 23:00"
 
 
+def test_times_from_two_columns_are_written_as_one_called_time(tmp_path):
+    rows = FRAME[: 12 * 22]
+    table = pd.DataFrame({"date": rows.index.date, "hour": rows.index.time, "load": rows["load"]})
+    table.to_csv(path := tmp_path / "load.csv", index=False)
+    out = ["--out", str(tmp_path / "run")]
+    assert main(["forecast", str(path), "--target=load", *out, *QUICKLY]) == 0
+    assert (tmp_path / "run/forecast.csv").read_text().startswith("time,forecast,")
+
+
 def test_the_two_fits_share_the_time_limit(tmp_path, monkeypatch, capsys):
     limits, fit = [], pnn.Forecaster.fit
 
