@@ -70,14 +70,16 @@ class Training:
         self._y, self._classify = y, classify
         self._weights = relative_weights(weights, len(y))
         self._readings = [each if rows.all() else each[rows] for each in features.read(frame)]
-        self.problem = self._make_problem()
+        X = _own_cells(features, frame) if rows.all() else None
+        X = features.encode(self._readings) if X is None else X
+        self.problem = self._problem_of(X)
         self._rows = self._as_rows()
         self.loss_reason = f"{self.problem.error_name}{'' if automatic else ', as asked'}"
         with one_blas_thread:
             if automatic and not classify:
                 self.loss, self.loss_reason = choose_loss(self._rows)
                 if self.loss != "squared":
-                    self.problem = self._make_problem()
+                    self.problem = self._problem_of(X)
             if features.learned:
                 self._use(learn_level_values(self._rows, self._family))
         self.monotonic = _signs(self.features, monotonic)
@@ -145,11 +147,7 @@ class Training:
         learned = {column.name for column in self.features.learned.values()}
         return [i for i, source in enumerate(self.features.sources) if source in learned]
 
-    def _make_problem(self, cross_fitted: list[Floats] | None = None) -> DataProblem:
-        X = self.features.encode(self._readings)
-        if cross_fitted:
-            weighted = np.flatnonzero(self._weights)
-            X[weighted[:, None], self._learned_inputs] = np.hstack(cross_fitted)
+    def _problem_of(self, X: Floats) -> DataProblem:
         shared: dict[str, Any] = {
             "sample_weight": self._weights,
             "input_names": self.features.names,
@@ -171,7 +169,9 @@ class Training:
     def _use(self, values: LevelValues) -> None:
         self._values = values
         self.features = self.features.with_values(values.tables)
-        self.problem = self._make_problem(values.cross_fitted)
+        X, weighted = self.features.encode(self._readings), np.flatnonzero(self._weights)
+        X[weighted[:, None], self._learned_inputs] = np.hstack(values.cross_fitted)
+        self.problem = self._problem_of(X)
 
     def _refine(self, network: Network) -> float:
         """Take refined values if they serve the network better. Return the share of error left."""
@@ -192,6 +192,16 @@ class Training:
 def is_automatic(loss: Any) -> bool:
     """Return whether the choice of the loss is left to the rows."""
     return loss is None or (isinstance(loss, str) and loss == "auto")
+
+
+def _own_cells(features: Features, frame: pd.DataFrame) -> Floats | None:
+    """Return the frame's cells if they are the inputs as they stand. That spares a large copy."""
+    is_plain = all(isinstance(column, Number) and not column.codes for column in features.used)
+    if not is_plain or [title(str(label)) for label in frame.columns] != features.names:
+        return None
+    if not (frame.dtypes == np.float64).all() or np.isnan(cells := frame.to_numpy()).any():
+        return None
+    return cells
 
 
 def _signs(features: Features, monotonic: Mapping[str, int] | None) -> tuple[int, ...] | None:

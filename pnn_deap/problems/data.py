@@ -21,10 +21,8 @@ from pnn_deap.networks.samples import Samples
 from pnn_deap.networks.scaling import Scaling
 from pnn_deap.problems import units
 from pnn_deap.problems.base import Problem
-from pnn_deap.problems.distinct import distinct_rows
+from pnn_deap.problems.distinct import distinct_rows, row_blocks
 from pnn_deap.problems.weights import as_observations, levelled, relative_weights
-
-_BLOCK_ROWS = 16_384  # scaled at a time, so that a large table is not held three times
 
 
 class DataProblem(Problem):
@@ -136,16 +134,41 @@ class DataProblem(Problem):
 
     def scaled(self, scaling: Scaling) -> Samples:
         """Return the rows in their given order, as a network with this scaling sees them."""
+        inputs = np.empty(self.X.shape[::-1])
+        for block in row_blocks(*self.X.shape):
+            inputs[:, block] = scaling.scale_inputs(self.X[block]).T
+        return replace(self._without_inputs(scaling), inputs=inputs)
+
+    @cached_property
+    def samples(self) -> Samples:
+        """What trainers fit, under `scaling`: distinct rows in a shuffled order, or sequences."""
+        if self.starts is None:
+            return self._distinct(None)
+        return replace(self.scaled(self.scaling), weights=as_observations(self.weights))
+
+    def first_samples(self, most: int) -> Samples:
+        """Return the first of `samples`, without building the rest. Sequences stay whole."""
+        if len(self.X) <= most or self.starts is not None:
+            return self.samples
+        if most not in self._first_samples:
+            self._first_samples[most] = self._distinct(most)
+        return self._first_samples[most]
+
+    @cached_property
+    def _first_samples(self) -> dict[int, Samples]:
+        return {}
+
+    def _distinct(self, most: int | None) -> Samples:
+        rest = replace(self._without_inputs(self.scaling), weights=as_observations(self.weights))
+        return distinct_rows(self.X, self.scaling, rest, most)
+
+    def _without_inputs(self, scaling: Scaling) -> Samples:
         loss = Standardised(
             self.loss, scaling.output_offset[:, None], scaling.output_scale[:, None]
         )
         targets = np.ascontiguousarray(loss.scale_targets(self.Y.T))
-        inputs = np.empty(self.X.shape[::-1])
-        for start in range(0, len(self.X), _BLOCK_ROWS):
-            block = slice(start, start + _BLOCK_ROWS)
-            inputs[:, block] = scaling.scale_inputs(self.X[block]).T
         return Samples(
-            inputs,
+            np.empty((0, len(self.X))),
             targets,
             self.weights,
             loss.relative_to_constant(targets, levelled(self.weights)),
@@ -153,14 +176,9 @@ class DataProblem(Problem):
             self.exact,
         )
 
-    @cached_property
-    def samples(self) -> Samples:
-        """What trainers fit, under `scaling`: distinct rows in a shuffled order, or sequences."""
-        samples = replace(self.scaled(self.scaling), weights=as_observations(self.weights))
-        return distinct_rows(samples) if self.starts is None else samples
-
     def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "samples"}
+        rebuilt = "samples", "_first_samples"
+        return {key: value for key, value in vars(self).items() if key not in rebuilt}
 
 
 class Regression(DataProblem):

@@ -20,7 +20,7 @@ from pnn_deap.genotypes.stages import Stage, objective_preset
 from pnn_deap.limits import MAX_TRAINED_PARAMETERS
 from pnn_deap.networks.base import Network
 from pnn_deap.networks.projection.conversion import dense_network, model_of
-from pnn_deap.networks.projection.learner import Learner
+from pnn_deap.networks.projection.learner import FINISHING_ROWS, Learner
 from pnn_deap.networks.projection.model import FAINT, Model
 from pnn_deap.networks.projection.network import ProjectionNetwork, unit_rows
 from pnn_deap.networks.projection.prior import first_spreads
@@ -114,7 +114,7 @@ class PNN(Genotype):
     def learner(self) -> Learner | None:
         if not isinstance(self.problem, DataProblem):
             return None
-        return Learner.of(self.problem.samples, self._rules)
+        return Learner.of(self.problem.first_samples(FINISHING_ROWS), self._rules)
 
     @cached_property
     def stages(self) -> list[Stage]:
