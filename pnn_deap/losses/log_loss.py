@@ -4,7 +4,7 @@ import numpy as np
 
 from pnn_deap.checks import Floats
 from pnn_deap.losses.base import Loss
-from pnn_deap.losses.links import log_probabilities
+from pnn_deap.losses.links import log_probabilities, softplus
 
 _LEAST_CURVATURE = 1e-300
 
@@ -22,7 +22,7 @@ class LogLoss(Loss):
 
     def values(self, outputs: Floats, targets: Floats) -> Floats:
         if len(outputs) == 1:
-            return np.logaddexp(0.0, outputs * (1 - 2 * targets))
+            return softplus(outputs * (1 - 2 * targets))
         return -log_probabilities(outputs.T).T * targets
 
     def derivatives(self, outputs: Floats, targets: Floats) -> tuple[Floats, Floats]:

@@ -6,20 +6,13 @@ many parameters the data determine, and how much of the prior's room the fit has
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri
 
 from pnn_deap.checks import Floats
+from pnn_deap.networks.blocks import Block
 from pnn_deap.networks.surgeon import Surgeon
-
-
-class Block(NamedTuple):
-    """A square on the diagonal of a matrix that is 0 elsewhere."""
-
-    span: slice
-    matrix: Floats
 
 
 class Posterior:

@@ -8,6 +8,8 @@ import numpy as np
 from pnn_deap.checks import Floats, Integers
 from pnn_deap.losses.base import Loss
 from pnn_deap.losses.squared import Squared
+from pnn_deap.networks.precision import single
+from pnn_deap.networks.softmax import softmax_loss
 
 _WILD_MISS = 5.0  # times the miss that three rows in four stay within
 _LEAST_TAME_SHARE = 0.1  # a fit that is exact on most rows must still pay for its size
@@ -59,6 +61,18 @@ class Samples:
         slopes, curvatures = self._fitted(outputs).derivatives(outputs, self.targets)
         return slopes * self.weights, curvatures * self.weights
 
+    def loss_and_slopes(self, outputs: np.ndarray) -> tuple[float, np.ndarray]:
+        """Return `total_loss` and its slopes, for a trainer that works in float32."""
+        if self.classify and len(outputs) > 1:
+            slopes = np.empty_like(outputs)
+            return softmax_loss(outputs, self._classes, self.weights, slopes), slopes
+        if self.loss.is_squared:
+            misses = outputs - self.targets
+            slopes = misses * self.weights
+            return 0.5 * float(np.vdot(misses, slopes)), single(slopes)
+        outputs = outputs.astype(np.float64)
+        return self.total_loss(outputs), single(self.derivatives(outputs)[0])
+
     def dispersion(self, outputs: Floats) -> float:
         """Return what `total_loss` must be divided by to weigh like a negative log likelihood.
 
@@ -99,6 +113,10 @@ class Samples:
         """Convert a `relative_error`, which may hold a penalty, to the units of `error`."""
         power = 1 if self.loss.is_squared else self.loss.degree  # only the RMSE takes a root
         return self._error_unit * relative_error**power
+
+    @cached_property
+    def _classes(self) -> Integers:
+        return self.targets.argmax(axis=0)
 
     @cached_property
     def _error_unit(self) -> float:

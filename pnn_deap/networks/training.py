@@ -7,7 +7,7 @@ from scipy.linalg.lapack import dposv
 
 from pnn_deap.checks import Floats
 from pnn_deap.kernels.threads import one_blas_thread
-from pnn_deap.networks.evidence import Block
+from pnn_deap.networks.blocks import Block, BlockDiagonal
 
 
 class Trainable(Protocol):
@@ -20,6 +20,12 @@ class Trainable(Protocol):
     def normal_equations(self, parameters: Floats) -> tuple[Floats, Floats]:
         """Return the gradient and the Gauss–Newton approximation of the Hessian."""
         ...
+
+
+class Smooth(Protocol):
+    """What `quasi_newton` needs of a network's loss."""
+
+    def loss_and_gradient(self, parameters: Floats) -> tuple[float, Floats]: ...
 
 
 class Trained(NamedTuple):
@@ -100,7 +106,7 @@ def solve(matrix: Floats, added_diagonal: Floats | float, right: Floats) -> Floa
 
 
 def quasi_newton(
-    model: Trainable,
+    model: Smooth,
     parameters: Floats,
     roots: list[Block],
     steps: int,
@@ -114,21 +120,20 @@ def quasi_newton(
     """
     from scipy.optimize import minimize
 
-    def point_at(whitened: Floats) -> Floats:
-        return parameters + np.concatenate([whitened[span] @ root for span, root in roots])
+    whitening = BlockDiagonal(roots)
 
     def cost(whitened: Floats) -> tuple[float, Floats]:
-        point = point_at(whitened)
+        point = parameters + whitening.transposed_times(whitened)
         pull = decay * (point - centre)
-        total = model.loss(point) + 0.5 * float(pull @ (point - centre))
-        gradient = model.gradient(point) + pull
-        return total, np.concatenate([root @ gradient[span] for span, root in roots])
+        loss, gradient = model.loss_and_gradient(point)
+        return loss + 0.5 * float(pull @ (point - centre)), whitening.times(gradient + pull)
 
     with one_blas_thread:
         options = {"maxiter": steps, "maxfun": 2 * steps}
         found = minimize(cost, 0 * parameters, jac=True, method="L-BFGS-B", options=options)
-        reached = point_at(found.x)
-        return Trained(reached, model.loss(reached), converged=bool(found.success))
+        reached = parameters + whitening.transposed_times(found.x)
+        penalty = 0.5 * float((decay * (reached - centre)) @ (reached - centre))
+        return Trained(reached, found.fun - penalty, converged=bool(found.success))
 
 
 def backpropagation(

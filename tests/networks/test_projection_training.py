@@ -5,7 +5,8 @@ import pytest
 
 from pnn_deap.losses.log_loss import LogLoss
 from pnn_deap.losses.squared import Squared
-from pnn_deap.networks.evidence import Block, Posterior
+from pnn_deap.networks.blocks import Block
+from pnn_deap.networks.evidence import Posterior
 from pnn_deap.networks.projection.conversion import local_network
 from pnn_deap.networks.projection.fit import ProjectionFit
 from pnn_deap.networks.projection.model import Model, Rows

@@ -1,10 +1,13 @@
 """What each input does to a projection network's outputs, on the link's scale."""
 
+from functools import cache
 from itertools import permutations
 
 import numpy as np
 
-from pnn_deap.checks import Floats
+from pnn_deap.checks import Floats, Integers
+from pnn_deap.kernels.compiled import kernel
+from pnn_deap.kernels.exponential import logistic
 from pnn_deap.networks.projection.folded import Folded
 from pnn_deap.networks.projection.tails import BEND_FLOOR
 
@@ -40,17 +43,43 @@ def contributions(folded: Folded, rows: Floats) -> tuple[Floats, Floats]:
     v, linear = folded.readout[:, :count], folded.readout[:, count:-1]
     shares = (seen if folded.bent_linear else x)[:, None] * linear
     at_mean = folded.hidden(np.zeros(rows.shape[1]))
+    columns = np.ascontiguousarray(seen.T)
     for j, (slopes, sphere) in enumerate(zip(folded.nodes[:, :-2], folded.own_spheres)):
         read = np.flatnonzero((slopes != 0) | (sphere != 0))
-        along, square = seen[:, read] * slopes[read], seen[:, read] ** 2 * sphere[read]
-        credit, orders = np.zeros(along.shape), _orders(len(read))
-        for order in orders:
-            path = folded.response(j, along[:, order].cumsum(1), square[:, order].cumsum(1))
-            credit[:, order] += np.diff(path, axis=1, prepend=at_mean[j])
-        shares[:, :, read] += credit[:, None] * (v[:, j, None] / len(orders))
+        credit, orders = np.zeros((len(read), len(rows))), _orders(len(read))
+        node = slopes[read], sphere[read], folded.h, *folded.nodes[j, -2:], at_mean[j]
+        _credit_along(orders, columns[read], *node, credit)
+        shares[:, :, read] += credit.T[:, None] * (v[:, j, None] / len(orders))
     return shares, v @ at_mean + folded.readout[:, -1]
 
 
+@kernel
+def _credit_along(
+    orders: Integers,
+    columns: Floats,
+    slopes: Floats,
+    sphere: Floats,
+    h: float,
+    b: float,
+    c: float,
+    at_mean: float,
+    credit: Floats,
+) -> None:
+    """Add to each input's `credit` the change in a node's output as it moves, in each order."""
+    rows = columns.shape[1]
+    for order in orders:
+        along, square, before = np.full(rows, b), np.full(rows, h * h), np.full(rows, at_mean)
+        for i in order:
+            x, own, slope, stretch = columns[i], credit[i], slopes[i], sphere[i]
+            for n in range(rows):
+                along[n] += slope * x[n]
+                square[n] += stretch * x[n] * x[n]
+                after = logistic(along[n] / np.sqrt(square[n]) + c)
+                own[n] += after - before[n]
+                before[n] = after
+
+
+@cache
 def _orders(count: int) -> np.ndarray:
     if count <= _EXACT_INPUTS:
         return np.array(list(permutations(range(count))), np.intp)

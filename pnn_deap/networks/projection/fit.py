@@ -2,28 +2,37 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from pnn_deap.checks import Floats
-from pnn_deap.networks.evidence import Block
+from pnn_deap.networks.blocks import Block
+from pnn_deap.networks.precision import TINY, single
 from pnn_deap.networks.projection.model import FAINT, Model, Rows
 from pnn_deap.networks.projection.training_kernels import node_derivatives, node_outputs
 
 _LOG_H_LIMIT = 6.0  # beyond it a sphere is flat, or a point
-_TINY = 1e-12  # smaller slopes and curvatures would make subnormal products, which are very slow
 
 
-class Pass(NamedTuple):
+@dataclass
+class Pass:
     """One run of the network over the rows."""
 
     network: tuple[Any, ...]  # the leading arguments of the kernels
     features: np.ndarray  # (nodes + linear inputs + 1, rows): what the readout sees
     readout: np.ndarray  # (outputs, features)
-    outputs: Floats
+    sums: np.ndarray  # (outputs, rows): their product, in float32
+    _outputs: Floats | None = None
+
+    @property
+    def outputs(self) -> Floats:
+        if self._outputs is None:
+            self._outputs = self.sums.astype(np.float64)
+        return self._outputs
 
 
 class ProjectionFit:
@@ -57,6 +66,7 @@ class ProjectionFit:
         # Trainers ask for the loss, then the derivatives, at one point; and again after a pause.
         self._last: tuple[Floats, Pass] | None = None
         self._equations: tuple[Floats, tuple[Floats, Floats]] | None = None
+        self._curvature: tuple[Floats, int, list[Block]] | None = None
 
     def model_at(self, parameters: Floats) -> Model:
         model, hidden = self.model, len(self.model.nodes)
@@ -92,28 +102,31 @@ class ProjectionFit:
             node_outputs(*network, self._features)
             readout = parameters[self.n_shared :].reshape(len(self.model.bias), -1)
             readout = readout.astype(np.float32)
-            outputs = (readout @ self._features).astype(np.float64)
-            self._last = parameters, Pass(network, self._features, readout, outputs)
+            self._last = parameters, Pass(network, self._features, readout, readout @ self._features)
         return self._last[1]
 
     def loss(self, parameters: Floats) -> float:
         return self._samples.total_loss(self.run(parameters).outputs)
 
     def gradient(self, parameters: Floats) -> Floats:
+        return self.loss_and_gradient(parameters)[1]
+
+    def loss_and_gradient(self, parameters: Floats) -> tuple[float, Floats]:
         now = self.run(parameters)
-        return self._gradient(now, self._samples.derivatives(now.outputs)[0])
+        loss, slopes = self._samples.loss_and_slopes(now.sums)
+        return loss, self._gradient(now, slopes)
 
     def normal_equations(self, parameters: Floats) -> tuple[Floats, Floats]:
         if self._equations is None or self._equations[0] is not parameters:
             now = self.run(parameters)
             slopes, bends = self._samples.derivatives(now.outputs)
             if len(slopes) == 1 and self._head == len(self.rows):  # one Jacobian serves for both
-                roots = np.sqrt(bends + _TINY)
+                roots = np.sqrt(bends + TINY)
                 jacobian = self.jacobian(now, roots)
-                gradient = jacobian @ _single(slopes[0] / roots[0])
+                gradient = jacobian @ single(slopes[0] / roots[0])
                 equations = gradient.astype(np.float64), _gram(jacobian)
             else:
-                equations = self._gradient(now, slopes), self._whole(now, bends, self._head)
+                equations = self._gradient(now, single(slopes)), self._whole(now, bends, self._head)
             self._equations = parameters, equations
         return self._equations[1]
 
@@ -122,15 +135,20 @@ class ProjectionFit:
         count = len(self.rows) if all_rows else self._head
         if self.coupled and count == self._head:
             return [Block(slice(0, len(parameters)), self.normal_equations(parameters)[1])]
+        if self._curvature and self._curvature[0] is parameters and self._curvature[1] == count:
+            return self._curvature[2]
         now = self.run(parameters)
         bends = self._samples.derivatives(now.outputs)[1]
         if self.coupled:
-            return [Block(slice(0, len(parameters)), self._whole(now, bends, count))]
-        return list(self._blocks(now, bends, count))
+            blocks = [Block(slice(0, len(parameters)), self._whole(now, bends, count))]
+        else:
+            blocks = list(self._blocks(now, bends, count))
+        self._curvature = parameters, count, blocks
+        return blocks
 
     def jacobian(self, now: Pass, directions: Floats) -> np.ndarray:
         """Return (weights, rows) derivatives of the outputs along each row's own direction."""
-        directions = _single(directions)
+        directions = single(directions)
         outputs, count = directions.shape
         result = np.zeros((len(self.start), count), np.float32)
         self._through_nodes(now, self._pulls(now, directions), False, result)
@@ -138,8 +156,7 @@ class ProjectionFit:
         np.multiply(directions[:, None], now.features[:, :count], out=own)
         return result
 
-    def _gradient(self, now: Pass, slopes: Floats) -> Floats:
-        slopes = _single(slopes)
+    def _gradient(self, now: Pass, slopes: np.ndarray) -> Floats:
         shared = np.zeros((self.n_shared, 1), np.float32)
         self._through_nodes(now, self._pulls(now, slopes), True, shared)
         return np.concatenate([shared[:, 0], (slopes @ now.features.T).ravel()], dtype=np.float64)
@@ -174,13 +191,15 @@ class ProjectionFit:
         else:
             through = (v * v) @ bends
         jacobian = np.zeros((self.n_shared, count), np.float32)
-        self._through_nodes(now, _single(np.sqrt(np.maximum(through, 0))), False, jacobian)
+        self._through_nodes(now, single(np.sqrt(np.maximum(through, 0))), False, jacobian)
         for first, last in pairwise([*self._starts, self.n_shared]):
             yield Block(slice(first, last), _gram(jacobian[first:last]))
-        width = len(now.features)
-        for k, roots in enumerate(_single(np.sqrt(bends))):
+        width, roots = len(now.features), single(np.sqrt(bends))
+        for k in range(len(roots)):
+            if k == 0 or not self._samples.loss.is_squared:  # under which all outputs bend alike
+                gram = _gram(now.features[:, :count] * roots[k])
             first = self.n_shared + k * width
-            yield Block(slice(first, first + width), _gram(now.features[:, :count] * roots))
+            yield Block(slice(first, first + width), gram)
 
     def _through_nodes(self, now: Pass, pulls: Any, summed: bool, result: np.ndarray) -> None:
         node_derivatives(*now.network, now.features, pulls, self._slots, summed, result)
@@ -200,12 +219,6 @@ class ProjectionFit:
         relevance = self.model.relevance.copy()
         relevance[self.tuned] = parameters[self.n_links + 1 : self.n_shared]
         return relevance, math.exp(min(max(parameters[self.n_links], -_LOG_H_LIMIT), _LOG_H_LIMIT))
-
-
-def _single(values: Floats) -> np.ndarray:
-    single = values.astype(np.float32)
-    single[np.abs(single) < _TINY] = 0
-    return single
 
 
 def _gram(rows: np.ndarray) -> Floats:
