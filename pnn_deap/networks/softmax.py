@@ -11,7 +11,9 @@ _BLOCK = 256  # rows at a time, so that they stay in the processor's cache
 
 
 @kernel
-def softmax_loss(logits: np.ndarray, classes: Integers, weights: Floats, slopes: np.ndarray) -> float:
+def softmax_loss(
+    logits: np.ndarray, classes: Integers, weights: Floats, slopes: np.ndarray
+) -> float:
     """Return the weighted sum of the loss of (classes, rows) logits, and write its slopes."""
     top, total, loss = np.empty(_BLOCK, np.float32), np.empty(_BLOCK, np.float32), 0.0
     for start in range(0, len(weights), _BLOCK):

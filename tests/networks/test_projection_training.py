@@ -9,9 +9,9 @@ from pnn_deap.networks.blocks import Block
 from pnn_deap.networks.evidence import Posterior
 from pnn_deap.networks.projection.conversion import local_network
 from pnn_deap.networks.projection.fit import ProjectionFit
+from pnn_deap.networks.projection.left_out import left_out_outputs
 from pnn_deap.networks.projection.model import Model, Rows
 from pnn_deap.networks.projection.prior import wiring_cost
-from pnn_deap.networks.projection.scoring import left_out_outputs
 from pnn_deap.networks.samples import Samples
 from pnn_deap.networks.scaling import Scaling
 from pnn_deap.networks.training import levenberg_marquardt, quasi_newton
@@ -111,6 +111,9 @@ class Bowl:
 
     def gradient(self, parameters):
         return self.curvature @ (parameters - self.lowest)
+
+    def loss_and_gradient(self, parameters):
+        return self.loss(parameters), self.gradient(parameters)
 
     def normal_equations(self, parameters):
         return self.gradient(parameters), self.curvature

@@ -40,7 +40,7 @@ class ProjectionFit:
 
     The vector holds the nodes' weights, node by node; log h; the relevances; and the readout,
     output by output. A `coupled` fit has one matrix for its curvature. Otherwise each node and
-    each output has its own, which is far cheaper for many outputs, and the spheres stay fixed.
+    each output has its own, which is far cheaper for many outputs, and the relevances stay fixed.
     Training steps take their curvature from the first `curvature_rows` rows.
     """
 
@@ -102,7 +102,10 @@ class ProjectionFit:
             node_outputs(*network, self._features)
             readout = parameters[self.n_shared :].reshape(len(self.model.bias), -1)
             readout = readout.astype(np.float32)
-            self._last = parameters, Pass(network, self._features, readout, readout @ self._features)
+            self._last = (
+                parameters,
+                Pass(network, self._features, readout, readout @ self._features),
+            )
         return self._last[1]
 
     def loss(self, parameters: Floats) -> float:
@@ -203,8 +206,6 @@ class ProjectionFit:
 
     def _through_nodes(self, now: Pass, pulls: Any, summed: bool, result: np.ndarray) -> None:
         node_derivatives(*now.network, now.features, pulls, self._slots, summed, result)
-        if not self.coupled:
-            result[self.n_links] = 0
 
     def _pulls(self, now: Pass, directions: np.ndarray) -> np.ndarray:
         v = now.readout[:, : len(self.model.nodes)].T

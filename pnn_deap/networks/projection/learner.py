@@ -16,7 +16,7 @@ from pnn_deap.networks.projection.model import Model, Rows
 from pnn_deap.networks.projection.network import ProjectionNetwork
 from pnn_deap.networks.projection.readout import Readout
 from pnn_deap.networks.projection.rules import Rules
-from pnn_deap.networks.projection.scoring import EXACT, score
+from pnn_deap.networks.projection.scoring import EXACT, score, sharpened
 from pnn_deap.networks.projection.tails import tail_bends
 from pnn_deap.networks.samples import Samples
 from pnn_deap.networks.scaling import Scaling
@@ -87,6 +87,9 @@ class Learner:
         model = model.without_idle()
         if len(self._samples) > len(self._rows):
             model = tuning.finished(ProjectionFit(model, self._most, self._coupled, _SEARCH_ROWS))
+        model = sharpened(
+            self._fit(model), len(self._rows) / min(len(self._samples), _FINISHING_ROWS)
+        )
         return local_network(model, scaling, *self._seeing)
 
     # The protocols of `networks.learner`
