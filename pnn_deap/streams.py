@@ -84,14 +84,36 @@ class SeededCalls:
         self._draws: bool | None = None  # unknown until the first call
 
     def __call__(self, seed: Callable[[], int], function: Callable[[], Any]) -> Any:
-        if self._draws is False and threading.current_thread() is not threading.main_thread():
+        if self._needs_no_turn():
             return function()
+        if getattr(_held, "row", None) is self:
+            reseed_globals(seed())
+            return self._watched(function)
         with seeded_globals(seed()):
-            before = _positions() if self._draws is None else None
-            result = function()
-            if before is not None:
-                self._draws = _positions() != before
-            return result
+            return self._watched(function)
+
+    @contextmanager
+    def in_a_row(self) -> Iterator[None]:
+        """Put the generators back after the block, and not after each call in it, which is slow."""
+        if self._needs_no_turn():
+            yield
+            return
+        with seeded_globals(0):
+            outer, _held.row = getattr(_held, "row", None), self
+            try:
+                yield
+            finally:
+                _held.row = outer
+
+    def _needs_no_turn(self) -> bool:
+        return self._draws is False and threading.current_thread() is not threading.main_thread()
+
+    def _watched(self, function: Callable[[], Any]) -> Any:
+        if self._draws is not None:
+            return function()
+        before, result = _positions(), function()
+        self._draws = _positions() != before
+        return result
 
 
 def _positions() -> tuple[object, ...]:

@@ -14,7 +14,8 @@ from pnn_deap.binding.steps import Steps
 from pnn_deap.checks import whole_number
 from pnn_deap.context import Context
 from pnn_deap.errors import InputError
-from pnn_deap.evaluation.evaluator import Evaluator, refuse_own_scoring
+from pnn_deap.evaluation.evaluator import Evaluator
+from pnn_deap.evaluation.measurer import refuse_own_scoring
 from pnn_deap.evaluation.objectives import checked_objectives
 from pnn_deap.presets import Preset, uses_of
 from pnn_deap.problems.base import Problem

@@ -10,13 +10,14 @@ from deap import base, tools
 
 from pnn_deap import registry
 from pnn_deap.binding.handover import Handover
-from pnn_deap.binding.operator import Operator, lacking
+from pnn_deap.binding.operator import Operator, Shape, lacking
 from pnn_deap.binding.steps import Steps
 from pnn_deap.checks import number
 from pnn_deap.context import Context
 from pnn_deap.errors import InputError
 from pnn_deap.evaluation.evaluator import Evaluator
 from pnn_deap.genotypes.individual import Individual
+from pnn_deap.networks.learner import TrainsOnThreads
 from pnn_deap.presets import Preset
 from pnn_deap.problems.base import Problem
 from pnn_deap.settings import Schedule, Use, use
@@ -106,7 +107,8 @@ class Toolbox(base.Toolbox):
                 raise InputError(f"the toolbox has no {alias!r}, which evolve calls; register one")
         running = [each for alias in ALIASES for each in self.steps(alias).operators]
         for operator in running:
-            for name in operator.missing:
+            if operator.missing:
+                name = operator.missing[0]
                 raise InputError(f"{operator.label} was registered without the setting {name!r}")
         if not self._registered.isdisjoint(ALIASES):
             return  # the caller's own function may call any alias
@@ -136,6 +138,16 @@ class Toolbox(base.Toolbox):
         settings = [value for each in self.operators for value in each.settings.values()]
         parts += [getattr(each, "function", each) for each in settings if _is_code(each)]
         return not all(map(is_built_in, parts)) or not all(map(self.is_own, PLAIN_ALIASES))
+
+    @cached_property
+    def mutates_apart(self) -> bool:
+        """Whether each child is mutated from a seed of its own, so that cores can share the work.
+
+        Every mutation that was ever bound counts, since a decorator hides the one that it wraps.
+        """
+        shapes = {each.shape for each in self.operators if each.kind == "mutation"}
+        learner = self.context.genotype.learner
+        return shapes == {Shape.INDIVIDUAL} and isinstance(learner, TrainsOnThreads)
 
     def bind(self, kind: str, label: str, chosen: Use, *, complete: bool = True) -> Operator:
         """Give an operator its settings, and this toolbox's `rng` and `context`."""
@@ -182,7 +194,8 @@ class Toolbox(base.Toolbox):
         elif name in vars(self).get("_own", {}) and name != "map":
             self.recipe.settings[name] = str(_unwrapped(value))
         super().__setattr__(name, value)
-        self.__dict__.pop("runs_other_code", None)
+        for derived in ("runs_other_code", "mutates_apart"):
+            self.__dict__.pop(derived, None)
 
     def _individual(self) -> Individual:
         return self.context.new_individual(self.rng)

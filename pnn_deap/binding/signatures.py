@@ -36,7 +36,8 @@ def check_settings(label: str, accepted: Parameters, settings: dict[str, Any]) -
             _check_value(label, named[name], value)
         elif not takes_any:
             raise InputError(f"{label}: {unknown('setting', name, named)}")
-    for name in missing_settings(accepted, settings):
+    if missing := missing_settings(accepted, settings):
+        name = missing[0]
         raise InputError(f"{label} needs the setting {name!r}; give it with use(..., {name}=…)")
 
 

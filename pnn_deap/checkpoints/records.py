@@ -9,7 +9,7 @@ import msgspec
 
 from pnn_deap.binding.aliases import Toolbox
 from pnn_deap.errors import InputError
-from pnn_deap.evaluation.evaluator import Rating
+from pnn_deap.evaluation.rating import Rating
 from pnn_deap.evolution.state import State
 from pnn_deap.genotypes.individual import Individual
 from pnn_deap.networks.learner import Score

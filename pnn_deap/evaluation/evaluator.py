@@ -1,42 +1,27 @@
-"""The evaluator: objectives, the memory of scores, the count and the budget."""
+"""The evaluator: which scores it remembers, how many it has made, and how many it still may."""
 
 import math
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
-from pnn_deap.errors import InputError
-from pnn_deap.evaluation.objectives import Objectives, objective_value
+from pnn_deap.evaluation.measurer import Measurer
+from pnn_deap.evaluation.objectives import Objectives
+from pnn_deap.evaluation.rating import Rating, Ratings, is_full
 from pnn_deap.evaluation.repeatable import RepeatableError
 from pnn_deap.genotypes.base import Genotype, without_cached
-from pnn_deap.genotypes.individual import Genes, Individual, nan_last
+from pnn_deap.genotypes.individual import Genes, Individual
 from pnn_deap.networks.base import Network
-from pnn_deap.networks.learner import (
-    ChargesForSize,
-    Judges,
-    JudgesMany,
-    RanksManyNodes,
-    RanksNodes,
-    Score,
-)
+from pnn_deap.networks.learner import Score
 from pnn_deap.problems.data import DataProblem
 
-_REMEMBERED_GENES = 500_000  # some tens of megabytes
+Measure = Callable[[Sequence[Individual]], Iterable[Rating]]
 
 
 class BudgetSpent(BaseException):
     """Ends a generation at once. Like an interrupt, it passes an operator's `except Exception`."""
-
-
-class Rating(NamedTuple):
-    score: Score
-    values: tuple[float, ...]  # one for each objective, never NaN
-
-
-Ratings = dict[Genes, Rating]
-Measure = Callable[[Sequence[Individual]], Iterable[Rating]]
 
 
 class Evaluator:
@@ -82,7 +67,7 @@ class Evaluator:
         if self.count + len(individuals) > self._limit:  # spend the rest, so that the run ends
             self.batch_errors(individuals[: self.affordable(len(individuals))])
         self.spend(len(individuals))
-        return nan_last(self._judge.errors(individuals), math.inf) if individuals else []
+        return self._measurer.errors(individuals)
 
     def rate(self, individuals: Sequence[Individual], enough: float = -math.inf) -> list[Rating]:
         """Rate individuals in order, until the budget ends or an error is below `enough`."""
@@ -90,18 +75,18 @@ class Evaluator:
         keys, recent, earlier = [each.genes for each in individuals], self._recent, self._earlier
         known = {key: found for key in keys if (found := recent.get(key) or earlier.get(key))}
         new = list({key: each for key, each in zip(keys, individuals) if key not in known}.values())
-        measured = iter(self._measured(new[: self.affordable(len(new))]))
         ratings = []
-        for key in keys:
-            if key not in known:
-                if (rating := next(measured, None)) is None:
+        with self._error.many_calls(len(new)):
+            measured = iter(self._measured(new[: self.affordable(len(new))]))
+            for key in keys:
+                is_new = key not in known
+                if (rating := next(measured, None) if is_new else known[key]) is None:
                     break
-                self.spend(1)
                 known[key] = rating
-            self._remember(key, known[key])
-            ratings.append(known[key])
-            if known[key].score.error < enough:
-                break
+                self._remember(key, rating, is_new)
+                ratings.append(rating)
+                if rating.score.error < enough:
+                    break
         return ratings
 
     def known(self, individual: Individual) -> Rating | None:
@@ -119,14 +104,9 @@ class Evaluator:
 
     def node_errors(self, individual: Individual) -> list[float]:
         """Return a number for each node: the lower, the more the network needs that node."""
-        genotype, learner = self.genotype, self._node_ranker
-        if self._ranks_in_batches:
-            return self._judge.node_errors_of([individual])[0]
-        if learner is not None and (places := genotype.hidden_places(individual)) is not None:
-            errors = learner.node_errors(genotype.read(individual))
-            return [0.0 if place is None else errors[place] for place in places]
-        if len(individual) <= genotype.min_nodes:
-            return [0.0] * len(individual)
+        if (errors := self._measurer.node_errors(individual)) is not None:
+            return errors
+        genotype = self.genotype
         rests = [
             genotype.individual_class(individual[:i] + individual[i + 1 :], individual.shared)
             for i in range(len(individual))
@@ -135,28 +115,13 @@ class Evaluator:
 
     def node_errors_of(self, individuals: Sequence[Individual]) -> list[list[float]]:
         """Return `node_errors` for several individuals."""
-        if self._ranks_in_batches:
-            return self._judge.node_errors_of(individuals)
+        if self._measurer.ranks_many:
+            return self._measurer.node_errors_of(individuals)
         return list(map(self.node_errors, individuals))
 
     def measure(self, individual: Individual) -> Rating:
         """Compute the rating, from the genes and the data alone, without counting."""
-        genotype, judge, network = self.genotype, self._judge, None
-        if JudgesMany in self._judge_is:
-            fitness = error = judge.errors([individual])[0]
-        elif Judges in self._judge_is:
-            fitness, error = judge.score(genotype.read(individual))
-        else:
-            network = genotype.network(individual)
-            fitness = error = self._error(network, self.episode)
-            if ChargesForSize in self._judge_is:
-                fitness = judge.fitness(network, error)
-        values = [fitness]
-        if self.objectives:
-            network = network or genotype.network(individual)
-            values = [objective_value(each, error, network) for each in self.objectives]
-        fitness, *values = nan_last([fitness, *values], math.inf)
-        return Rating(Score(fitness, error), tuple(values))
+        return self._measurer.rating(individual, self.episode)
 
     # Noise
 
@@ -232,32 +197,16 @@ class Evaluator:
 
     @cached_property
     def in_batches(self) -> bool:
-        return isinstance(self._judge, JudgesMany) and not self.objectives
+        return self._measurer.judges_many and not self.objectives
+
+    @property
+    def allows_threads(self) -> bool:
+        """Whether several threads may score at once. A budget or workers need an order."""
+        return self._limit == math.inf and self._elsewhere is None
 
     @cached_property
-    def _ranks_in_batches(self) -> bool:
-        return isinstance(self._judge, RanksManyNodes)
-
-    @cached_property
-    def _judge(self) -> Any:
-        """A judge reads the genes itself, so it cannot speak for a subclass's own `network`."""
-        order = type(self.genotype).__mro__
-        network, read = (
-            next(i for i, each in enumerate(order) if name in vars(each))
-            for name in ("network", "read")
-        )
-        return None if network < read < order.index(Genotype) else self.genotype.judge
-
-    @cached_property
-    def _judge_is(self) -> set[type]:
-        """The protocols that the judge follows. Checking one takes as long as a short episode."""
-        protocols: tuple[type, ...] = JudgesMany, Judges, ChargesForSize
-        return {each for each in protocols if isinstance(self._judge, each)}
-
-    @cached_property
-    def _node_ranker(self) -> Any:
-        learner = self.genotype.learner
-        return learner if self._judge is not None and isinstance(learner, RanksNodes) else None
+    def _measurer(self) -> Measurer:
+        return Measurer(self.genotype, self.objectives, self._error)
 
     def _all_rated(self, individuals: Sequence[Individual]) -> list[Rating]:
         ratings = self.rate(individuals)
@@ -275,20 +224,18 @@ class Evaluator:
         new = [each for each, rating in zip(individuals, found) if rating is None]
         fresh = iter(measure(new) if new else ())
         ratings = [rating or next(fresh) for rating in found]
-        if new and self._is_full(saved, new[0].genes):
+        if new and is_full(saved, new[0].genes):
             saved.clear()
         saved.update(zip((each.genes for each in individuals), ratings))
         return ratings
 
-    def _remember(self, key: Genes, rating: Rating) -> None:
-        if not self.in_run and self._is_full(self._recent, key):
-            self._recent = {}
-        self._recent[key] = rating
-
-    def _is_full(self, ratings: Ratings, like: Genes) -> bool:
-        nodes, shared = like
-        genes = 20 + len(nodes) * len(self.genotype.fields) + len(shared)  # 20 for the entry
-        return len(ratings) * genes > _REMEMBERED_GENES
+    def _remember(self, key: Genes, rating: Rating, is_new: bool) -> None:
+        with self._counting:
+            if is_new and key not in self._recent:  # else another thread has just counted it
+                self.spend(1)
+            if not self.in_run and is_full(self._recent, key):
+                self._recent = {}
+            self._recent[key] = rating
 
     @cached_property
     def _recent(self) -> Ratings:
@@ -303,21 +250,11 @@ class Evaluator:
         return {}
 
     @cached_property
-    def _counting(self) -> threading.Lock:
-        return threading.Lock()
+    def _counting(self) -> Any:
+        return threading.RLock()
 
     def __fingerprint__(self) -> None:
         """What it has counted and remembered says nothing about a function that calls it."""
 
     def __getstate__(self) -> dict[str, Any]:
         return without_cached(self) | {"_elsewhere": None, "_limit": math.inf, "in_run": False}
-
-
-def refuse_own_scoring(genotype: Genotype) -> None:
-    """Refuse a genotype that defines a method which looks like scoring, but is never called."""
-    for name in ("assess", "score", "fitnesses", "node_errors"):
-        if hasattr(genotype, name):
-            raise InputError(
-                f"the genotype {type(genotype).__name__} defines {name!r}, but a genotype does not "
-                "score: give it a `judge` with a method score(model), or a `learner`"
-            )

@@ -1,5 +1,8 @@
 """Makes an objective's value depend on the network alone, even if it draws random numbers."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from pnn_deap.kernels.threads import one_blas_thread
 from pnn_deap.networks.base import Network
 from pnn_deap.problems.base import Problem
@@ -26,6 +29,15 @@ class RepeatableError:
             lambda: int(digest(network), 16) if episode is None else episode,
             lambda: self._error(network, episode),
         )
+
+    @contextmanager
+    def many_calls(self, count: int) -> Iterator[None]:
+        """Make `count` calls in this block cheaper, by doing once what each would do."""
+        if self._never_draws or count < 2:
+            yield
+            return
+        with self._seeded.in_a_row(), one_blas_thread:
+            yield
 
     def _call(self, network: Network, episode: int | None) -> float:
         problem = self._problem

@@ -9,6 +9,7 @@ from pnn_deap.evaluation.evaluator import BudgetSpent
 from pnn_deap.evolution.noise import rescored
 from pnn_deap.evolution.run import Run
 from pnn_deap.evolution.scoring import evaluate
+from pnn_deap.evolution.side_by_side import mutate_side_by_side
 from pnn_deap.evolution.state import Population
 from pnn_deap.genotypes.individual import Individual
 from pnn_deap.operators.generation import Generation, Outcomes
@@ -89,7 +90,10 @@ def breed(toolbox: Toolbox, population: Population, previous: Outcomes) -> Gener
     clone = toolbox.clone if toolbox.runs_other_code else Individual.__deepcopy__
     generation = Generation(parents, population, previous, clone)
     toolbox.steps("mate").vary(generation)
-    toolbox.steps("mutate").vary(generation)
+    if toolbox.mutates_apart:
+        mutate_side_by_side(toolbox, generation)
+    else:
+        toolbox.steps("mutate").vary(generation)
     if toolbox.runs_other_code:  # which may set attributes, so each child must be its own object
         generation.children = generation.children
     return generation

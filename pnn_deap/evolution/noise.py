@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pnn_deap.evaluation.evaluator import Rating, Ratings
+from pnn_deap.evaluation.rating import Rating, Ratings
 from pnn_deap.evolution.run import Run
 from pnn_deap.evolution.scoring import evaluate
 from pnn_deap.evolution.state import Population, State

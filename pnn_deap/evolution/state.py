@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
-from pnn_deap.evaluation.evaluator import Ratings
+from pnn_deap.evaluation.rating import Ratings
 from pnn_deap.genotypes.individual import Individual
 from pnn_deap.operators.generation import Outcomes
 

@@ -1,9 +1,10 @@
-"""Spreading a kernel's rows over the cores, without changing a bit of its result."""
+"""Spreading work over the cores, without changing a bit of its result."""
 
 import os
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ContextDecorator, contextmanager
 from functools import cache
 from itertools import pairwise
@@ -48,6 +49,30 @@ def share_among_cores(
     pending = [_pool().submit(kernel, *span, *arguments) for span in others]
     kernel(*mine, *arguments)
     for future in pending:
+        future.result()
+
+
+def map_on_cores(function: Callable[[Any], None], items: Sequence[Any]) -> None:
+    """Call the function on each item. Each core takes the next item as soon as it is free."""
+    waiting = deque(items)
+
+    def work() -> None:
+        with limit_threads(1):  # the other cores are taken
+            while True:
+                try:
+                    item = waiting.popleft()
+                except IndexError:
+                    return
+                function(item)
+
+    others = [_pool().submit(work) for _ in range(min(len(items), thread_count()) - 1)]
+    try:
+        work()
+    finally:  # after a fault or an interrupt, too, nothing may still be running
+        waiting.clear()
+        running = [future for future in others if not future.cancel()]
+        wait(running)
+    for future in running:
         future.result()
 
 

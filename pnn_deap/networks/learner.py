@@ -50,6 +50,14 @@ class Trains(Protocol[Model]):
 
 
 @runtime_checkable
+class TrainsOnThreads(Protocol[Judged]):
+    """A learner whose methods several threads may call at once."""
+
+    def is_heavy(self, model: Judged) -> bool:
+        """Return whether work on this model is mostly compiled code, which threads can share."""
+
+
+@runtime_checkable
 class Descends(Protocol[Model]):
     def descend(self, model: Model, epochs: int) -> Model:
         """Train all the weights by backpropagation."""

@@ -1,4 +1,4 @@
-"""Training runs over the rows in float32. This keeps its numbers in the range where that is safe."""
+"""Training runs over the rows in float32. This keeps its numbers in a safe range."""
 
 import numpy as np
 

@@ -6,7 +6,8 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 
 from pnn_deap.deadlines import Deadline
-from pnn_deap.evaluation.evaluator import Evaluator, Rating
+from pnn_deap.evaluation.evaluator import Evaluator
+from pnn_deap.evaluation.rating import Rating
 from pnn_deap.genotypes.individual import Individual
 from pnn_deap.parallel.workers import Workers
 

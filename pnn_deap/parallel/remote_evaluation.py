@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from pnn_deap.deadlines import Deadline, Pace
-from pnn_deap.evaluation.evaluator import Rating, Ratings
+from pnn_deap.evaluation.rating import Rating, Ratings
 from pnn_deap.evolution.run import Run, Seeded
 from pnn_deap.genotypes.individual import Individual
 from pnn_deap.parallel.overtime import measuring_until

@@ -1,7 +1,10 @@
+import threading
+
 import numpy as np
 import pytest
 
 import pnn_deap as pnn
+from pnn_deap.kernels import threads
 from pnn_deap.kernels.threads import limit_threads
 from pnn_deap.networks.projection import learner as projection_learner
 
@@ -92,3 +95,47 @@ def test_an_objective_that_always_fails_is_an_error():
 def test_a_real_gene_has_one_zero():
     context = pnn.make_toolbox("f1").context
     assert repr(context.node([-0.0] * 6)) == repr(context.node([0.0] * 6))
+
+
+@pytest.mark.parametrize("classes", [False, True])
+def test_children_trained_side_by_side_give_the_same_run(monkeypatch, classes):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(300, 4))
+    y = np.sin(X[:, 0] * X[:, 1]) + 0.2 * rng.normal(size=len(X))
+    problem = pnn.Classification(X, y > 0) if classes else pnn.Regression(X, y)
+    alone = pnn.evolve(pnn.make_toolbox(problem, seed=0), generations=4, population_size=8)
+
+    train, trainers = projection_learner.Learner.train, set()
+
+    def noted(*arguments):
+        trainers.add(threading.get_ident())
+        return train(*arguments)
+
+    monkeypatch.setattr(projection_learner, "_HEAVY", 0)
+    monkeypatch.setattr(projection_learner.Learner, "train", noted)
+    monkeypatch.setattr(threads, "thread_count", lambda: 3)
+    shared = pnn.evolve(pnn.make_toolbox(problem, seed=0), generations=4, population_size=8)
+    assert len(trainers) > 1
+    assert shared.population == alone.population and shared.logbook == alone.logbook
+
+
+def test_many_outputs_do_not_fill_the_network_with_nodes_that_fit_noise():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1600, 6))
+    Y = np.tanh(X @ rng.normal(size=(6, 3)) / 2) @ rng.normal(size=(3, 10))
+    noisy = Y[:600] + 0.2 * rng.normal(size=(600, 10))
+    network = pnn.evolve(pnn.make_toolbox(pnn.Regression(X[:600], noisy), seed=0)).network
+    assert network.n_hidden <= 8
+    assert np.sqrt(np.mean((network.predict(X[600:]) - Y[600:]) ** 2)) < 0.06
+
+
+def test_many_noisy_classes_get_honest_probabilities():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(4000, 8))
+    logits = 2 * np.abs(X[:, :6]) * X[:, 1:7]
+    labels = (logits + rng.gumbel(size=logits.shape)).argmax(axis=1)
+    result = pnn.evolve(pnn.make_toolbox(pnn.Classification(X[:800], labels[:800]), seed=0))
+    chances = result.network.predict_proba(X[800:])
+    right = (chances.argmax(axis=1) == labels[800:]).mean()
+    assert chances.max(axis=1).mean() == pytest.approx(right, abs=0.06)
+    assert result.logbook[-1]["error"] == pytest.approx(result.error, rel=1e-4)

@@ -2,10 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.linalg import block_diag
 
 from pnn_deap.losses.log_loss import LogLoss
 from pnn_deap.losses.squared import Squared
-from pnn_deap.networks.blocks import Block
+from pnn_deap.networks.blocks import Block, BlockDiagonal
 from pnn_deap.networks.evidence import Posterior
 from pnn_deap.networks.projection.conversion import local_network
 from pnn_deap.networks.projection.fit import ProjectionFit
@@ -53,7 +54,6 @@ def test_derivatives_match_finite_differences_of_the_finished_network(outputs, c
 
     steps = 1e-6 * np.eye(len(fit.start))
     jacobian = np.array([forward(fit.start + e) - forward(fit.start - e) for e in steps]) / 2e-6
-    jacobian[fit.n_links] *= coupled  # h is fixed otherwise
     now = forward(fit.start)
     np.testing.assert_allclose(fit.run(fit.start).outputs, now, atol=1e-4)
     slope = np.einsum("akn,kn->a", jacobian, samples.derivatives(now)[0])
@@ -66,6 +66,25 @@ def test_derivatives_match_finite_differences_of_the_finished_network(outputs, c
     wanted = np.einsum("akn,kln,bln->ab", jacobian, bend * samples.weights, jacobian)
     for span, block in fit.curvature(fit.start):
         np.testing.assert_allclose(block, wanted[span, span], atol=1e-4 * wanted.max())
+
+
+@pytest.mark.parametrize(("outputs", "classify"), [(2, False), (1, True), (3, True), (7, True)])
+@pytest.mark.parametrize("size", [1, 200])
+def test_the_quick_loss_and_slopes_are_the_losses_own(outputs, classify, size):
+    samples = example(outputs, classify)[1].samples
+    sums = size * np.random.default_rng(1).normal(size=(outputs, len(samples))).astype("f4")
+    loss, slopes = samples.loss_and_slopes(sums)
+    assert loss == pytest.approx(samples.total_loss(sums.astype(float)), rel=1e-6)
+    np.testing.assert_allclose(slopes, samples.derivatives(sums.astype(float))[0], 1e-5, 1e-6)
+
+
+def test_packed_blocks_multiply_like_the_whole_matrix():
+    rng = np.random.default_rng(0)
+    squares = [np.tril(rng.normal(size=(size, size))) for size in (3, 1, 20)]
+    packed = BlockDiagonal(list(map(Block, [slice(0, 3), slice(3, 4), slice(4, 24)], squares)))
+    whole, vector = block_diag(*squares), rng.normal(size=24)
+    np.testing.assert_allclose(packed.times(vector), whole @ vector)
+    np.testing.assert_allclose(packed.transposed_times(vector), whole.T @ vector)
 
 
 def test_leaving_a_row_out_is_exact_for_ridge_regression():

@@ -28,6 +28,7 @@ _COUPLED_OUTPUTS = 4  # with more, one matrix of curvature for all the weights c
 # Growth stops at this many weights in the nodes, unless the user has set max_nodes. A coupled step
 # costs their square.
 _NODE_WEIGHTS = {True: 400, False: 1500}
+_HEAVY = 200_000  # rows × parameters; below it, threads mostly wait for the interpreter
 _FIRST_CUT = 1.0  # the limit for weak links in a starting network
 _NODE_LIMIT = 3.0  # a node holds several weights, so it must be surer than a link to stay
 _WELL_EXACT = 0.7  # of EXACT: a network that is shrunk to this stays clear of the fitness's floor
@@ -104,6 +105,9 @@ class Learner:
     @one_blas_thread
     def train(self, model: Model, steps: int, target: float | None) -> Model:
         return tuning.trained(self._fit(model), steps)
+
+    def is_heavy(self, model: Model) -> bool:
+        return len(self._rows) * model.n_parameters > _HEAVY
 
     @one_blas_thread
     def solve_outputs(self, model: Model) -> Model:

@@ -1,0 +1,40 @@
+"""Mutates the children of a generation on several cores, where mutation means training.
+
+Each child draws from a seed of its own, so the run is the same on any number of cores.
+"""
+
+from random import Random
+
+from pnn_deap.binding.aliases import Toolbox
+from pnn_deap.genotypes.individual import Individual
+from pnn_deap.kernels.threads import map_on_cores, one_blas_thread
+from pnn_deap.operators.generation import Generation
+
+
+def mutate_side_by_side(toolbox: Toolbox, generation: Generation) -> None:
+    """Pass each child through `mutate`, for a toolbox that `mutates_apart`."""
+    mutate, rng, children = toolbox.steps("mutate"), toolbox.rng, generation.children
+    *seeds, afterwards = [rng.getrandbits(64) for _ in range(len(children) + 1)]
+
+    def on_a_thread(place: int) -> None:
+        (children[place],) = mutate(children[place], rng=Random(seeds[place]))
+        toolbox.context.evaluator.known(children[place])  # saves the work for when it is counted
+
+    if _is_worth_threads(toolbox, children):
+        with one_blas_thread:
+            map_on_cores(on_a_thread, range(len(children)))
+    else:
+        for place, seed in enumerate(seeds):
+            rng.seed(seed)
+            (children[place],) = mutate(children[place])
+    rng.seed(afterwards)
+
+
+def _is_worth_threads(toolbox: Toolbox, children: list[Individual]) -> bool:
+    """Other code may draw from the global generators, and a budget must be spent in order."""
+    genotype = toolbox.context.genotype
+    if toolbox.runs_other_code or not toolbox.context.evaluator.allows_threads:
+        return False
+    if not all("rng" in each.call.keywords for each in toolbox.steps("mutate").operators):
+        return False
+    return sum(genotype.learner.is_heavy(genotype.read(child)) for child in children) > 1
