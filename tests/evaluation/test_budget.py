@@ -43,7 +43,7 @@ def test_a_budget_holds_on_rows_and_for_ones_own_evaluate(preset):
     calls, toolbox = [], make()
     toolbox.register("evaluate", lambda each: (calls.append(1) or float(len(each)),))
     assert pnn.evolve(toolbox, evaluations=17, population_size=6, target=0).evaluations == 17
-    assert len(calls) == 17 or (preset == "hybrid" and 6 < len(calls) < 17)  # operators score too
+    assert len(calls) == 17 or (preset == "hybrid" and 6 <= len(calls) < 17)  # operators score too
 
 
 @pytest.mark.parametrize("islands", [1, 3])

@@ -46,8 +46,8 @@ def test_threads_change_no_bit_and_every_row_counts(monkeypatch):
     X = rng.normal(size=(12_000, 6))
     problem = pnn.Regression(X, np.sin(X[:, 0] * X[:, 1]) + rng.normal(size=len(X)))
     results = []
-    for threads in (1, 2):
-        with limit_threads(threads):
+    for count in (1, 2):
+        with limit_threads(count):
             toolbox = pnn.make_toolbox(problem, seed=0)
             results.append(pnn.evolve(toolbox, generations=1))
             assert results[-1].error == results[0].error
@@ -58,7 +58,8 @@ def test_threads_change_no_bit_and_every_row_counts(monkeypatch):
 
 def test_labels_that_are_nearly_all_different_leave_the_nodes_tame():
     x = np.random.default_rng(0).normal(size=60)
-    toolbox = pnn.make_toolbox(pnn.Classification(x, [f"c{i // 2}" for i in range(60)]), seed=1)
+    problem = pnn.Classification(x, [f"c{i // 2}" for i in range(60)])
+    toolbox = pnn.make_toolbox(problem, pnn.use("pnn", min_nodes=2), seed=1)
     assert pnn.evolve(toolbox, generations=2).network.mu.max() < 1e4
 
 
@@ -79,10 +80,11 @@ def test_an_operator_whose_fault_is_rare_is_still_named():
         pnn.evolve(toolbox, generations=100, target=0)
 
 
-@pytest.mark.parametrize("rows", [5, 8, 15])
-def test_a_few_rows_on_a_line_give_that_line(rows):
+@pytest.mark.parametrize("rows", [3, 4, 5, 8, 15])
+@pytest.mark.parametrize("seed", range(2))
+def test_a_few_rows_on_a_line_give_that_line(rows, seed):
     x = np.arange(1.0, rows + 1)
-    result = pnn.evolve(pnn.make_toolbox(pnn.Regression(x, 2 * x), seed=0))
+    result = pnn.evolve(pnn.make_toolbox(pnn.Regression(x, 2 * x), seed=seed))
     assert result.error < 0.02 * np.std(2 * x) and result.network.n_hidden == 0
 
 

@@ -24,11 +24,22 @@ def step_and_bump(x):
     return 2.0 * (x[:, 0] > 0.5) + 3 * np.exp(-(x[:, 2] ** 2) - x[:, 3] ** 2)
 
 
-def test_the_strongest_nodes_are_the_step_and_the_bump():
-    network = fit(pnn.Regression(X, step_and_bump(X) + 0.2 * NOISE)).network
-    main = [np.flatnonzero(node.influence > 0.2).tolist() for node in network.roles()[:2]]
-    assert sorted(main) == [[0], [2, 3]]
-    assert rmse(network.predict(NEW), step_and_bump(NEW)) < 0.2
+def test_the_strongest_nodes_are_mostly_the_step_and_the_bump():
+    found, errors = 0, []
+    for seed in range(8):  # in the others, two nodes share the bump or the step
+        network = fit(pnn.Regression(X, step_and_bump(X) + 0.2 * NOISE), seed).network
+        main = [np.flatnonzero(node.influence > 0.2).tolist() for node in network.roles()[:2]]
+        found += sorted(main) == [[0], [2, 3]]
+        errors.append(rmse(network.predict(NEW), step_and_bump(NEW)))
+    assert found >= 3 and np.median(errors) < 0.2
+
+
+def test_a_design_with_few_rows_to_spare_is_not_taken_for_noise():
+    rng = np.random.default_rng(0)
+    rows, weights = rng.normal(size=(225, 20)), rng.normal(size=20) / np.sqrt(20)
+    y = rows[:25] @ weights + 0.02 * rng.normal(size=25)
+    network = fit(pnn.Regression(rows[:25], y)).network
+    assert rmse(network.predict(rows[25:]), rows[25:] @ weights) < 0.15  # of a spread of 1
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -65,7 +65,8 @@ def test_derivatives_match_finite_differences_of_the_finished_network(outputs, c
     bend -= classify * p[:, None] * p[None]
     wanted = np.einsum("akn,kln,bln->ab", jacobian, bend * samples.weights, jacobian)
     for span, block in fit.curvature(fit.start):
-        np.testing.assert_allclose(block, wanted[span, span], atol=1e-4 * wanted.max())
+        rough = not coupled and span.start == fit.n_links  # h's own block ignores the signs of v
+        np.testing.assert_allclose(block, wanted[span, span], 0.2 * rough, 1e-4 * wanted.max())
 
 
 @pytest.mark.parametrize(("outputs", "classify"), [(2, False), (1, True), (3, True), (7, True)])

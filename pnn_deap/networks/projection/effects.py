@@ -47,7 +47,7 @@ def contributions(folded: Folded, rows: Floats) -> tuple[Floats, Floats]:
     for j, (slopes, sphere) in enumerate(zip(folded.nodes[:, :-2], folded.own_spheres)):
         read = np.flatnonzero((slopes != 0) | (sphere != 0))
         credit, orders = np.zeros((len(read), len(rows))), _orders(len(read))
-        node = slopes[read], sphere[read], folded.h, *folded.nodes[j, -2:], at_mean[j]
+        node = slopes[read], sphere[read], folded.h, *folded.nodes[j, -2:]
         _credit_along(orders, columns[read], *node, credit)
         shares[:, :, read] += credit.T[:, None] * (v[:, j, None] / len(orders))
     return shares, v @ at_mean + folded.readout[:, -1]
@@ -62,11 +62,10 @@ def _credit_along(
     h: float,
     b: float,
     c: float,
-    at_mean: float,
     credit: Floats,
 ) -> None:
     """Add to each input's `credit` the change in a node's output as it moves, in each order."""
-    rows = columns.shape[1]
+    rows, at_mean = columns.shape[1], logistic(b / np.sqrt(h * h) + c)
     for order in orders:
         along, square, before = np.full(rows, b), np.full(rows, h * h), np.full(rows, at_mean)
         for i in order:

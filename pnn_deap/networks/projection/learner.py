@@ -29,6 +29,8 @@ _COUPLED_OUTPUTS = 4  # with more, one matrix of curvature for all the weights c
 # costs their square.
 _NODE_WEIGHTS = {True: 400, False: 1500}
 _HEAVY = 200_000  # rows × parameters; below it, threads mostly wait for the interpreter
+_FEW_ROWS = 10  # for each weight of the linear model
+_CLEAR_LEAD = 0.5  # on so few rows, a smaller lead in fitness is often luck
 _FIRST_CUT = 1.0  # the limit for weak links in a starting network
 _NODE_LIMIT = 3.0  # a node holds several weights, so it must be surer than a link to stay
 _WELL_EXACT = 0.7  # of EXACT: a network that is shrunk to this stays clear of the fitness's floor
@@ -65,8 +67,19 @@ class Learner:
     @cached_property
     @one_blas_thread
     def linear(self) -> Model:
-        """The trained model without nodes."""
-        return self._thinned(tuning.settled(self._fit(linear_start(self._rows))))
+        """The trained model without nodes.
+
+        A few rows can be read as mostly noise or as mostly signal, and training drifts to the
+        first reading. So a fit under the second is tried too, and taken if it is clearly fitter.
+        """
+        start, samples = linear_start(self._rows), self._rows.samples
+        model = self._thinned(tuning.settled(self._fit(start)))
+        rows_a_weight = len(samples) / (len(samples.inputs) + 1)
+        if not (samples.loss.has_noise_scale and 1 < rows_a_weight < _FEW_ROWS):
+            return model
+        other = self._rules.imposed(tuning.trusting(self._fit(start._replace(noise=EXACT))))
+        usual, trusting = (score(self._fit(each)).fitness for each in (model, other))
+        return other if trusting < _CLEAR_LEAD * usual else model
 
     @one_blas_thread
     def started(self, count: int, generator: np.random.Generator) -> Model:
@@ -89,7 +102,7 @@ class Learner:
         if len(self._samples) > len(self._rows):
             model = tuning.finished(ProjectionFit(model, self._most, self._coupled, _SEARCH_ROWS))
         model = sharpened(
-            self._fit(model), len(self._rows) / min(len(self._samples), _FINISHING_ROWS)
+            self._fit(model), len(self._rows) / min(len(self._samples), FINISHING_ROWS)
         )
         return local_network(model, scaling, *self._seeing)
 

@@ -48,6 +48,17 @@ def settled(fit: ProjectionFit) -> Model:
     return fit.model_at(reached.parameters)._replace(noise=beliefs.noise, spreads=beliefs.spreads)
 
 
+def trusting(fit: ProjectionFit) -> Model:
+    """Train a linear model under the noise that its all but unshrunk fit leaves."""
+    model, samples = fit.model, fit.rows.samples
+    plain = _descended(fit, Trained(fit.start, math.inf, _DAMPING), model, 8)
+    unused = 1 - (len(fit.direct) + 1) / len(samples)
+    noise = math.sqrt(samples.dispersion(fit.run(plain.parameters).outputs) / unused) + 1e-6
+    beliefs = _learned(fit, plain.parameters, model)._replace(noise=noise)
+    reached = _descended(fit, plain, beliefs, 4)
+    return fit.model_at(reached.parameters)._replace(noise=noise, spreads=beliefs.spreads)
+
+
 def calibrated(fit: ProjectionFit) -> Model:
     """Learn the noise and the spreads alone."""
     model = fit.model
