@@ -24,8 +24,8 @@ class PNNRegressor(RegressorMixin, Estimator):
     """A small evolved network for one or several numeric targets, from a table as it is.
 
     `loss` is any that `Regression` takes, or "auto": squared error, unless the rows favour a log
-    link. After `fit`, `loss_` is the choice, `model_` is the whole `TableModel`, and `logbook_`
-    has a row for each generation.
+    link and a short search confirms it. After `fit`, `loss_` is the choice, `model_` is the whole
+    `TableModel`, and `logbook_` has a row for each generation.
     """
 
     loss: Any = "auto"

@@ -3,8 +3,11 @@
 import numpy as np
 
 from pnn_deap.checks import Floats
+from pnn_deap.deadlines import Deadline
+from pnn_deap.errors import InputError
 from pnn_deap.fitting.additive import Additive
 from pnn_deap.fitting.families import GAMMA, NORMAL, POISSON, Family
+from pnn_deap.fitting.link_trial import left_out_error
 from pnn_deap.fitting.rows import Rows
 
 FAMILIES = {"squared": NORMAL, "poisson": POISSON, "gamma": GAMMA}
@@ -16,6 +19,8 @@ _LEAST_EVIDENCE = 4.0, 0.005  # the log likelihood that a log link must gain: in
 _GAMMA_EVIDENCE = 0.05  # the log likelihood a row that gamma must gain over Poisson
 _ABOUT_EQUAL = 1.05  # as a ratio of held-out squared errors
 _CLEARLY_WORSE = 2.0  # standard errors of a difference in loss
+_A_TIE = 1.01  # as a ratio of RMSEs; it goes to the log link, whose predictions are positive
+_TRIAL_SHARE = 0.1  # of a time limit, for each of the two short searches
 
 _REASONS = {
     "squared": "squared error",
@@ -24,15 +29,37 @@ _REASONS = {
 }
 
 
-def choose_loss(rows: Rows) -> tuple[str, str]:
+def choose_loss(rows: Rows, deadline: Deadline) -> tuple[str, str]:
     """Return "squared", "poisson" or "gamma", and the reason in words.
 
-    The likeliest wins, unless the plain model's means are clearly the better ones, by its own
-    measure or by the other's.
+    A quick additive model may propose a log link. But a network can multiply effects without one,
+    so the link must also hold its own in a short search.
     """
-    sample = rows.take(rows.sample(_MOST_ROWS))
-    if (rows.Y < 0).any() or not _is_skewed(sample.tamed):
-        return "squared", _REASONS["squared"]
+    sample, loss = rows.take(rows.sample(_MOST_ROWS)), "squared"
+    if deadline.left > 0 and not (rows.Y < 0).any() and _is_skewed(sample.tamed):
+        loss = _likeliest(sample, may_be_gamma=bool(rows.Y.all()))
+    if loss != "squared" and not _serves_a_network(sample, loss, deadline):
+        loss = "squared"
+    return loss, _REASONS[loss]
+
+
+def _serves_a_network(sample: Rows, loss: str, deadline: Deadline) -> bool:
+    """Return whether a network would miss new rows by no more than under squared error."""
+    seconds = None if deadline.seconds is None else max(deadline.left * _TRIAL_SHARE, 0.0)
+    try:
+        plain, linked = (
+            left_out_error(sample, each, FAMILIES[each], seconds) for each in ("squared", loss)
+        )
+    except InputError:  # the table is too wide for the default network
+        return False
+    return linked < _A_TIE * plain
+
+
+def _likeliest(sample: Rows, may_be_gamma: bool) -> str:
+    """Return the loss under which an additive model finds held-out rows likeliest.
+
+    That is squared error if its means are clearly the better, by its own measure or the other's.
+    """
     Y, weights = sample.targets(POISSON), sample.weights  # the same units for every family
 
     def held_out(family: Family) -> Floats:
@@ -47,10 +74,9 @@ def choose_loss(rows: Rows) -> tuple[str, str]:
     in_all, a_row = _LEAST_EVIDENCE
     least_gain, plain, poisson = max(in_all, a_row * len(Y)), held_out(NORMAL), held_out(POISSON)
     name, means = "poisson", poisson
-    if rows.Y.all() and _gamma_serves(Y, gamma := held_out(GAMMA), poisson, weights):
+    if may_be_gamma and _gamma_serves(Y, gamma := held_out(GAMMA), poisson, weights):
         name, means = "gamma", gamma
-    best = name if is_better(FAMILIES[name], means) else "squared"
-    return best, _REASONS[best]
+    return name if is_better(FAMILIES[name], means) else "squared"
 
 
 def _gamma_serves(Y: Floats, gamma: Floats, poisson: Floats, weights: Floats) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pnn_deap.checks import Floats, unknown
+from pnn_deap.deadlines import Deadline
 from pnn_deap.errors import InputError
 from pnn_deap.files.features import Features, Names, Target, title
 from pnn_deap.files.features.cells import flag
@@ -62,7 +63,9 @@ class Training:
         weights: Any = None,
         loss: Any = "auto",
         monotonic: Mapping[str, int] | None = None,
+        deadline: Deadline | None = None,
     ) -> None:
+        self._deadline = deadline or Deadline(None)
         automatic = is_automatic(loss)
         if classify and not automatic:
             raise InputError(f"loss is {loss!r}, but classes are always fitted by their log loss")
@@ -77,7 +80,7 @@ class Training:
         self.loss_reason = f"{self.problem.error_name}{'' if automatic else ', as asked'}"
         with one_blas_thread:
             if automatic and not classify:
-                self.loss, self.loss_reason = choose_loss(self._rows)
+                self.loss, self.loss_reason = choose_loss(self._rows, self._deadline)
                 if self.loss != "squared":
                     self.problem = self._problem_of(X)
             if features.learned:

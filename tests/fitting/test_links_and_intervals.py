@@ -4,6 +4,10 @@ import pytest
 
 import pnn_deap as pnn
 from pnn_deap.files.features import read_target
+from pnn_deap.fitting.families import NORMAL, POISSON
+from pnn_deap.fitting.link_choice import _likeliest
+from pnn_deap.fitting.link_trial import left_out_error
+from pnn_deap.fitting.rows import Rows
 from pnn_deap.fitting.training import Training
 
 TARGETS = {
@@ -85,3 +89,39 @@ def test_a_level_is_a_share(level):
     X, y = table("plain", 30)
     with pytest.raises(pnn.InputError, match="level is"):
         pnn.PNNRegressor(generations=0).fit(X, y).predict_interval(X, level)
+
+
+def product(name, rows, seed):
+    """A target that is skewed and multiplies, but is no exponential of a simple function."""
+    rng = np.random.default_rng(seed)
+    a, b, c, d = (X := rng.uniform(-1, 1, (rows, 4))).T
+    if name == "hinge":
+        return X, np.abs(10 * np.maximum(a + b, 0) * (1 + c / 2) + rng.normal(0, 0.3, rows))
+    return X, np.abs((1.1 + a) ** 4 * (1 + b / 5 + c * d / 10) + rng.normal(0.05, 0.05, rows))
+
+
+@pytest.mark.parametrize("name", ["hinge", "power"])
+def test_a_log_link_that_only_an_additive_model_needs_is_not_taken(name):
+    (X, y), (X_new, y_new) = product(name, 300, 0), product(name, 5000, 1)
+    assert _likeliest(Rows(X, [], [], y[:, None], np.ones(300)), may_be_gamma=True) != "squared"
+    chosen, linked = (
+        pnn.PNNRegressor(loss=loss, random_state=0).fit(X, y) for loss in ("auto", "poisson")
+    )
+    assert chosen.loss_ == "squared"
+    assert chosen.score(X_new, y_new) > linked.score(X_new, y_new)
+
+
+@pytest.mark.parametrize(("loss", "family"), [("squared", NORMAL), ("poisson", POISSON)])
+def test_a_trial_estimates_the_miss_on_new_rows_under_either_link(loss, family):
+    X, y = table("counts", 2000)
+    rows = Rows(X.to_numpy(), [], [], y[:, None], np.ones(2000))
+    noise = np.sqrt(np.mean((y - np.exp(1 + 2 * X["a"] + X["b"])) ** 2))
+    assert left_out_error(rows, loss, family, None) * y.mean() == pytest.approx(noise, rel=0.04)
+
+
+@pytest.mark.parametrize("n_targets", [2, 6])
+def test_several_counts_share_a_log_link(n_targets):
+    X = table("counts", 400)[0]
+    means = np.exp(1 + np.outer(2 * X["a"] + X["b"], np.linspace(0.8, 1.2, n_targets)))
+    model = pnn.PNNRegressor(generations=0).fit(X, np.random.default_rng(0).poisson(means))
+    assert model.loss_ == "poisson"
