@@ -32,7 +32,7 @@ class PNNRegressor(RegressorMixin, Estimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from X, which may hold text, categories, gaps and dates."""
-        X, start = self._begin(X, y)
+        X, start, deadline = self._begin(X, y)
         values = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y", estimator=self)
         name = getattr(y, "name", None)
         if isinstance(y, pd.DataFrame):
@@ -45,7 +45,7 @@ class PNNRegressor(RegressorMixin, Estimator):
                 loss = self.loss_
             elif self.target is not None or one_use("preset", self.preset).name == "paper":
                 loss = "squared"  # both stop at an RMSE
-        return self._fit(X, values, name, sample_weight, start, classify=False, loss=loss)
+        return self._fit(X, values, name, sample_weight, start, deadline, classify=False, loss=loss)
 
     def predict_interval(self, X: Any, level: float = 0.9) -> Floats:
         """Return (rows, 2) bounds that hold this share of new targets, or (rows, outputs, 2)."""
@@ -71,13 +71,14 @@ class PNNClassifier(ClassifierMixin, Estimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from X, which may hold text, categories, gaps and dates."""
-        X, start = self._begin(X, y)
+        X, start, deadline = self._begin(X, y)
         labels = check_array(y, ensure_2d=False, dtype=None, input_name="y", estimator=self)
         labels = column_or_1d(labels, warn=True)
         check_classification_targets(labels)
         self.classes_ = np.unique(labels)
         self._log_weights(labels, np.ones(len(labels)))  # refuses bad ones before the long work
-        return self._fit(X, labels, getattr(y, "name", None), sample_weight, start, classify=True)
+        name = getattr(y, "name", None)
+        return self._fit(X, labels, name, sample_weight, start, deadline, classify=True)
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the likeliest class of each row."""

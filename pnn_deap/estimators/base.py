@@ -1,6 +1,6 @@
 """What the regressor and the classifier share."""
 
-import time
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
@@ -13,10 +13,12 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from pnn_deap.checks import Floats, unknown
+from pnn_deap.checks import Floats, Integers, number, unknown
+from pnn_deap.deadlines import GRACE, Deadline
 from pnn_deap.errors import InputError
 from pnn_deap.files.features import Features
-from pnn_deap.fitting.training import Training
+from pnn_deap.fitting.affordable_rows import affordable_rows
+from pnn_deap.fitting.training import Training, is_automatic
 from pnn_deap.networks.base import Network
 from pnn_deap.problems.data import DataProblem
 from pnn_deap.problems.weights import relative_weights
@@ -164,39 +166,36 @@ class Estimator(BaseEstimator):
             )
         return None if signs is None else dict(zip(self._names(), signs))
 
-    def _begin(self, X: Any, y: Any) -> tuple[Any, Network | None]:
-        """Return the checked X, and the network to start from, if any."""
+    def _begin(self, X: Any, y: Any) -> tuple[Any, Network | None, Deadline]:
+        """Return the checked X, the network to start from, if any, and the fit's deadline."""
         # A failed fit must not leave the last model behind.
         earlier = self.__dict__.pop("model_", None)
+        limit = self.time_limit
+        deadline = Deadline(None if limit is None else number("time_limit", limit, 0))
         X = self._checked(X, reset=True)
         if y is None:
             raise InputError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
-        return X, earlier.network if earlier and self.warm_start else None
+        return X, earlier.network if earlier and self.warm_start else None, deadline
 
     def _fit(
-        self, X: Any, y: Any, name: Any, sample_weight: Any, start: Network | None, **task: Any
+        self,
+        X: Any,
+        y: Any,
+        name: Any,
+        sample_weight: Any,
+        start: Network | None,
+        deadline: Deadline,
+        *,
+        classify: bool,
+        loss: Any = "auto",
     ) -> Self:
         check_consistent_length(X, y)
-        keep = self._named(self.keep)
-        if not isinstance(X, pd.DataFrame):  # a column without a name is never an identifier
-            keep = self._names()
-        frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X, columns=keep, copy=False)
-        weights = relative_weights(sample_weight, len(frame))
-        target = name if isinstance(name, str) else "y"
-        as_text = set(self._named(self.as_text))
-        features = Features.detect_inputs(frame, target, weights > 0, as_text, set(keep))
-        every_row = np.ones(len(frame), bool)
-        training = Training(
-            features, frame, every_row, y, weights=weights, monotonic=self._signs(), **task
-        )
-        seed, started = self._seed(), time.monotonic()
+        weights, seed = relative_weights(sample_weight, len(X)), self._seed()
+        training = self._training(X, y, name, weights, deadline, classify, loss)
 
         def search(problem: DataProblem, suffix: str) -> tuple[Result, Network]:
-            seconds = self.time_limit
-            if suffix and seconds is not None:  # a second search has what the first left over
-                seconds = max(0.0, seconds - (time.monotonic() - started))
             result = evolve(
                 self._toolbox(problem, training.monotonic, seed),
                 population=[start] if start and _suits(start, problem) else None,
@@ -204,20 +203,74 @@ class Estimator(BaseEstimator):
                 generations=self.generations,
                 target=self.target,
                 patience=self.patience,
-                time_limit=seconds,
+                time_limit=training.search_time,
                 progress=bool(self.verbose),
             )
             return result, result.network
 
         fit = training.fit(search)
-        best = fit.model
-        models = [best if each is best.network else fit.model_of(each) for each in fit.result.front]
+        best, models = fit.model, []
+        spare = None if deadline.seconds is None else max(deadline.left + GRACE, 0.0) / 2
+        for network in fit.result.front_within(spare):
+            if network is best.network:
+                models.append(best)
+            elif not deadline.overdue:
+                models.append(fit.model_of(network))
         self._models: list[TableModel] = [self._finished(each, y, weights) for each in models]
         self.logbook_ = fit.result.logbook
-        if not task["classify"]:
+        if not classify:
             self.loss_ = training.loss
         self.model_ = self._models[models.index(best)]
         return self
+
+    def _training(
+        self,
+        X: Any,
+        y: Any,
+        name: Any,
+        weights: Floats,
+        deadline: Deadline,
+        classify: bool,
+        loss: Any,
+    ) -> Training:
+        """Prepare all the rows, or as many as the deadline leaves time for."""
+        keep, as_text = set(self._named(self.keep)), set(self._named(self.as_text))
+        if not isinstance(X, pd.DataFrame):
+            X = pd.DataFrame(X, columns=self._names(), copy=False)
+            keep = set(X.columns)  # a column without a name is never an identifier
+        target = name if isinstance(name, str) else "y"
+
+        def prepared(rows: Integers | None, loss: Any) -> Training:
+            frame, targets, shares = (
+                each if rows is None else each.take(rows, axis=0) for each in (X, y, weights)
+            )
+            return Training(
+                Features.detect_inputs(frame, target, shares > 0, as_text, keep),
+                frame,
+                np.ones(len(frame), bool),
+                targets,
+                classify=classify,
+                weights=shares,
+                loss=loss,
+                monotonic=self._signs(),
+                deadline=deadline,
+            )
+
+        def pilot(rows: Integers) -> Any:
+            # Choosing the loss takes as long on any number of rows, so it says nothing of the pace.
+            plain = "squared" if is_automatic(loss) and not classify else loss
+            return prepared(rows, plain).problem.samples
+
+        # No class may be lost, and counts need one that is not 0.
+        strata = y if classify else np.reshape(np.asarray(y), (len(X), -1)).any(axis=1)
+        rows = affordable_rows(pilot, weights, strata, deadline)
+        if rows is not None:
+            warnings.warn(
+                f"time_limit={self.time_limit} leaves time for a random {len(rows):,} of the "
+                f"{len(X):,} rows; raise it to learn from them all",
+                stacklevel=4,
+            )
+        return prepared(rows, loss)
 
     def _finished(self, model: TableModel, y: Any, weights: Floats) -> TableModel:
         return model

@@ -31,6 +31,7 @@ from pnn_deap.table_models.model import TableModel
 Search = Callable[[DataProblem, str], tuple[Result, Network]]
 
 _WORTH_ANOTHER_SEARCH = 0.9  # refined values leave less than this share of the error
+_FINISHING_SHARE = 0.4  # the work after a search takes about this share of the work before it
 _CUT_SHORT = ("interrupted", "time_limit")
 _NOISE_POWERS = {POISSON: 0.5, GAMMA: 1.0}
 
@@ -50,6 +51,7 @@ class Training:
 
     `problem` is what a network must solve; its categories have cross-fitted values. `features` give
     the inputs of new rows. `monotonic` has a sign for each input, or is None.
+    Optional work is left out where it would pass the `deadline`.
     """
 
     def __init__(
@@ -65,7 +67,7 @@ class Training:
         monotonic: Mapping[str, int] | None = None,
         deadline: Deadline | None = None,
     ) -> None:
-        self._deadline = deadline or Deadline(None)
+        self._deadline, stopwatch = deadline or Deadline(None), Deadline(None)
         automatic = is_automatic(loss)
         if classify and not automatic:
             raise InputError(f"loss is {loss!r}, but classes are always fitted by their log loss")
@@ -86,6 +88,7 @@ class Training:
             if features.learned:
                 self._use(learn_level_values(self._rows, self._family))
         self.monotonic = _signs(self.features, monotonic)
+        self._finishing_seconds = _FINISHING_SHARE * stopwatch.elapsed
 
     @classmethod
     def of(
@@ -120,6 +123,13 @@ class Training:
             monotonic=monotonic,
         )
 
+    @property
+    def search_time(self) -> float | None:
+        """The seconds that a search may take from now on, if there is a `deadline`."""
+        if self._deadline.seconds is None:
+            return None
+        return max(self._deadline.left - self._finishing_seconds, 0.0)
+
     def fit(self, search: Search) -> Fit:
         """Run `search(problem, "")`, and make a whole model of the network that it returns.
 
@@ -127,13 +137,14 @@ class Training:
         follows. `features` and `problem` then hold those values.
         """
         result, network = search(self.problem, "")
-        if self._refine(network) < _WORTH_ANOTHER_SEARCH and result.stop_reason not in _CUT_SHORT:
+        is_promising = self._refine(network) < _WORTH_ANOTHER_SEARCH
+        if is_promising and result.stop_reason not in _CUT_SHORT and self.search_time != 0:
             again, better = search(self.problem, "-refined")
             if again.stop_reason not in _CUT_SHORT:
                 result, network = again, better
                 self._refine(network)
         power = _NOISE_POWERS.get(self._family, 0.0)
-        calibration = Calibration(self.features, self._rows, self.problem.X, power)
+        calibration = Calibration(self.features, self._rows, self.problem.X, power, self._deadline)
         with one_blas_thread:
             return Fit(calibration.model(network), result, self.problem, calibration.other_model)
 
@@ -179,7 +190,7 @@ class Training:
     def _refine(self, network: Network) -> float:
         """Take refined values if they serve the network better. Return the share of error left."""
         problem, places = self.problem, self._learned_inputs
-        if not places or problem.n_outputs > 1:
+        if not places or problem.n_outputs > 1 or self._deadline.left <= 0:
             return 1.0
         with one_blas_thread:
             values = refine(self._values, self._rows, self._family, network, problem.X, places)

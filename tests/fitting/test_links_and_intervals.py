@@ -125,3 +125,14 @@ def test_several_counts_share_a_log_link(n_targets):
     means = np.exp(1 + np.outer(2 * X["a"] + X["b"], np.linspace(0.8, 1.2, n_targets)))
     model = pnn.PNNRegressor(generations=0).fit(X, np.random.default_rng(0).poisson(means))
     assert model.loss_ == "poisson"
+
+
+def test_intervals_find_the_one_noisy_input_of_a_wide_table():
+    rng = np.random.default_rng(0)
+    X = rng.uniform(-1, 1, (1500, 70))
+    y = 3 * X[:, 0] + (0.3 + 2 * np.abs(X[:, 5])) * rng.normal(size=1500)
+    model = pnn.PNNRegressor(max_nodes=1, generations=0, random_state=0).fit(X, y)
+    rows = np.zeros((2, 70))
+    rows[:, 5] = 0.2, -0.9
+    widths = np.diff(model.predict_interval(rows))[:, 0]
+    assert widths == pytest.approx(2 * 1.645 * np.array([0.7, 2.1]), rel=0.3)

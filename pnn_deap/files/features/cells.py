@@ -14,7 +14,9 @@ NO = ("0", "false", "f", "no", "n", "off")
 
 def level_key(text: str) -> str:
     """Return what two spellings of one category have in common: 2 is 2.0, and "A b" is "ab"."""
-    return re.sub(r"^([-+]?\d+)\.0*$", r"\1", text).casefold().replace(" ", "")
+    if "." in text:
+        text = re.sub(r"^([-+]?\d+)\.0*$", r"\1", text)
+    return text.casefold().replace(" ", "")
 
 
 def flag(text: str) -> bool | None:
