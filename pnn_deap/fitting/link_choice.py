@@ -20,6 +20,7 @@ _GAMMA_EVIDENCE = 0.05  # the log likelihood a row that gamma must gain over Poi
 _ABOUT_EQUAL = 1.05  # as a ratio of held-out squared errors
 _CLEARLY_WORSE = 2.0  # standard errors of a difference in loss
 _A_TIE = 1.01  # as a ratio of RMSEs; it goes to the log link, whose predictions are positive
+_TRIALS_COST = 10  # the short searches take at most about this many times the additive fits
 _TRIAL_SHARE = 0.1  # of a time limit, for each of the two short searches
 
 _REASONS = {
@@ -33,12 +34,14 @@ def choose_loss(rows: Rows, deadline: Deadline) -> tuple[str, str]:
     """Return "squared", "poisson" or "gamma", and the reason in words.
 
     A quick additive model may propose a log link. But a network can multiply effects without one,
-    so the link must also hold its own in a short search.
+    so the link must also hold its own in a short search. Without time for that, it is not taken.
     """
     sample, loss = rows.take(rows.sample(_MOST_ROWS)), "squared"
+    started = deadline.elapsed
     if deadline.left > 0 and not (rows.Y < 0).any() and _is_skewed(sample.tamed):
         loss = _likeliest(sample, may_be_gamma=bool(rows.Y.all()))
-    if loss != "squared" and not _serves_a_network(sample, loss, deadline):
+    has_time = deadline.allows(_TRIALS_COST * (deadline.elapsed - started))
+    if loss != "squared" and not (has_time and _serves_a_network(sample, loss, deadline)):
         loss = "squared"
     return loss, _REASONS[loss]
 

@@ -24,7 +24,10 @@ _MOST_TARGETS = 4  # the estimate needs one matrix for all the weights, which gr
 
 
 def left_out_error(rows: Rows, loss: str, family: Family, time_limit: float | None) -> float:
-    """Return the leave-one-out RMSE of a default network, with each target's mean as its unit."""
+    """Return the leave-one-out RMSE of a default network, with each target's mean as its unit.
+
+    A search can fit even that estimate. So it is raised by what the fitness charges for size.
+    """
     step = math.ceil(rows.Y.shape[1] / _MOST_TARGETS)
     rows = replace(rows, Y=rows.Y[:, ::step])
     values = learn_level_values(rows, family).cross_fitted if rows.codes else []
@@ -38,7 +41,12 @@ def left_out_error(rows: Rows, loss: str, family: Family, time_limit: float | No
     seen = SeenRows.of(samples, network.bend, np.zeros(problem.n_inputs), network.bent_linear)
     model = toolbox.context.genotype.read(result.individual).without_idle()
     fit = ProjectionFit(model, seen, True, len(samples))
-    misses = samples.targets - samples.expected(left_out_outputs(fit, posterior(fit)))
+    outputs = left_out_outputs(fit, posterior(fit))
+    misses = samples.targets - samples.expected(outputs)
     units: Floats = np.exp(scaling.output_offset) if scaling.link == "log" else scaling.output_scale
     misses *= (units / rows.Y.mean(axis=0))[:, None]
-    return float(np.sqrt(np.average((misses**2).mean(axis=0), weights=samples.weights)))
+    rmse = math.sqrt(np.average((misses**2).mean(axis=0), weights=samples.weights))
+    uncharged = samples.error(outputs)
+    charge = result.individual.fitness.values[0] / uncharged if uncharged else 1.0
+    # A deviance is in squared units, and the RMSE is not.
+    return rmse * (charge if problem.loss.is_squared else math.sqrt(charge))

@@ -71,7 +71,8 @@ def _merged(keys: np.ndarray, weights: Floats) -> tuple[Integers, Integers, Floa
         return order, np.ones(len(order), np.int64), weights[order]
     owners = np.empty_like(order)
     owners[order] = np.cumsum(is_new) - 1
-    return order[is_new], np.bincount(owners), np.bincount(owners, weights)
+    totals = np.bincount(owners, weights).astype(np.float64, copy=False)
+    return order[is_new], np.bincount(owners), totals
 
 
 def _columns(X: Floats, scaling: Scaling, rows: Integers) -> Iterator[Floats]:

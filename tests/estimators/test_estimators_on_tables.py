@@ -244,3 +244,7 @@ def test_one_column_needs_no_list(column):
 def test_what_is_no_column_is_refused_by_name(setting, columns):
     with pytest.raises(pnn.InputError, match="unknown column"):
         pnn.PNNRegressor(**{setting: columns}).fit(*prices())
+
+
+def test_a_price_that_multiplies_keeps_its_log_link_though_a_large_network_could_mimic_it(models):
+    assert models["log"].loss_ == "gamma"
