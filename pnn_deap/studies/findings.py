@@ -59,7 +59,7 @@ def _results(study: "Study") -> Table:
         notes.append(_verdict(study))
     if training := _methods(runs["trains"], runs):
         notes.append(
-            f"Training that the count of evaluations does not show takes place in {training}, "
+            f"Training that the count of evaluations does not show can take place in {training}, "
             "so compare the CPU seconds too."
         )
     if uncounted := _methods(runs["evaluations"].isna() & runs["failure"].isna(), runs):
@@ -123,6 +123,9 @@ def _tests(study: "Study") -> Table:
         "beats a run of the other (Vargha and Delaney's A). A method is named as better where the "
         "adjusted p is below 0.05; an empty cell does not show that the two are equal."
     ]
+    decided = tests.dropna(subset="better")
+    if (decided["rank_biserial"] * (decided["wins"] - decided["losses"]) <= 0).any():
+        notes.append("Larger gaps count for more in the test, so the better method may win fewer.")
     if study.runs["trains"].any() and (tests["measure"] == "evaluations_to_target").any():
         notes.append("A method that trains needs fewer evaluations, but each costs it more time.")
     if len(study.seeds) < (needed := statistics.seeds_needed(len(tests))):

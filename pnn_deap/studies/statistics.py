@@ -28,8 +28,9 @@ class Difference(NamedTuple):
     wins: int
     ties: int
     losses: int
-    effect: (
-        float  # Vargha and Delaney's A: the chance that a run of the first beats one of the other
+    effect: float  # Vargha and Delaney's A: the chance that a run of the first beats the other's
+    rank_biserial: (
+        float  # the test's own direction: 1 if the first always wins, -1 if it never does
     )
     p: float
 
@@ -94,7 +95,10 @@ def difference(first: Floats, second: Floats) -> Difference:
     p = float(stats.wilcoxon(gaps, method=method).pvalue) if len(gaps) > 1 else 1.0
     beaten = stats.mannwhitneyu(second, first, method="asymptotic").statistic
     wins, losses = int((gaps > 0).sum()), int((gaps < 0).sum())
-    return Difference(wins, len(first) - len(gaps), losses, float(beaten) / len(first) ** 2, p)
+    ranks = stats.rankdata(np.abs(gaps))
+    direction = float(np.sign(gaps) @ ranks / ranks.sum()) if len(gaps) else 0.0
+    effect = float(beaten) / len(first) ** 2
+    return Difference(wins, len(first) - len(gaps), losses, effect, direction, p)
 
 
 def holm(p: Floats) -> Floats:

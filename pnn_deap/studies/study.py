@@ -87,8 +87,10 @@ class Study:
         """Return a paired test for each problem and pair of methods, or each against `baseline`.
 
         `p_adjusted` has Holm's correction over the whole table, and `better` names the winner
-        where it is below 0.05. `measure` is a column of `runs`; by default it is the cost of
-        reaching the target where any run did, else the test error, else the error.
+        where it is below 0.05. The test ranks the seeds by the size of their gaps, so the winner
+        is `method` if `rank_biserial` is positive, even with fewer `wins` than `losses`.
+        `measure` is a column of `runs`; by default it is the cost of reaching the target where
+        any run did, else the test error, else the error.
         """
         if baseline is None:
             pairs = list(combinations(self.methods, 2))
@@ -103,7 +105,7 @@ class Study:
                 rows.append((problem, *pair, name, *statistics.difference(*scores)))
         table = pd.DataFrame(rows, columns=_TEST_COLUMNS)
         table["p_adjusted"] = statistics.holm(table["p"].to_numpy(float))
-        ahead = table["method"].where(table["wins"] > table["losses"], table["other"])
+        ahead = table["method"].where(table["rank_biserial"] > 0, table["other"])
         table["better"] = ahead.where(table["p_adjusted"] < statistics.LEVEL)
         return table
 

@@ -60,6 +60,18 @@ def test_runs_that_meet_the_target_are_judged_by_their_cost_and_not_their_error(
     assert tests.loc[0, ["measure", "wins", "better"]].tolist() == ["evaluations_to_target", 8, "a"]
 
 
+def test_the_better_method_is_the_one_that_the_test_favours():
+    gaps = np.append(np.linspace(1, 2, 48), -np.linspace(0.001, 0.002, 52))
+    errors = [np.full(100, 5.0), 5 + gaps]
+    for order, winner, sign in (errors, "a", 1), (errors[::-1], "b", -1):
+        study = study_of([order])
+        row = study.tests().iloc[0]
+        assert (row.better, row.wins - row.losses) == (winner, -4 * sign)
+        # The 52 small gaps take the ranks 1 to 52, which add up to 1,378 of 5,050.
+        assert row.rank_biserial == pytest.approx(sign * (5050 - 2 * 1378) / 5050)
+        assert "may win fewer" in str(study)
+
+
 def test_equal_runs_do_not_differ():
     row = study_of([[[1, 2, 3]] * 2]).tests().iloc[0]
     assert (row.p, row.ties, row.effect) == (1, 3, 0.5)
