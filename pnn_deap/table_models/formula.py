@@ -5,16 +5,39 @@ from collections.abc import Iterator
 from keyword import iskeyword
 from typing import TYPE_CHECKING, Any
 
+from pnn_deap.files.features.cells import NO, YES, level_places
 from pnn_deap.files.features.kinds import Input, Number, Text
+from pnn_deap.files.tables.spelling import INVISIBLE, MISSING
 
 if TYPE_CHECKING:
     from pnn_deap.table_models.model import TableModel
 
 _TURNS = {"season": "days / 365.2425", "weekday": "when.weekday() / 7", "time of day": "days"}
 _OWN_NAMES = re.compile(
-    r"[a-wyz]\d*|row|days|when|empty|text|datetime|timedelta|str|min|max|sum|cos|exp|log|pi|sin|sqrt"
-    r"|tanh|tail|sigmoid|gaussian|at_least|at_most"
+    r"[a-wyz]\d*|row|days|when|datetime|timedelta|re|unicodedata|str|min|max|sum|cos|exp|log|pi"
+    r"|sin|sqrt|tanh|tail|sigmoid|gaussian|at_least|at_most"
+    r"|tidied|is_empty|folded|read_category|read_flag"
 )
+
+# The rules by which `predict` reads a cell, in few enough lines to stand above the model.
+_EMPTY = f"""\
+def tidied(cell):
+    text = re.sub(r'{INVISIBLE.pattern}', '', str(cell))
+    return ' '.join(unicodedata.normalize('NFC', text).split())
+def is_empty(cell):
+    markers = r'{MISSING.pattern}'
+    return re.fullmatch(markers, tidied(cell), re.IGNORECASE) is not None"""
+_FOLDED = r"""def folded(cell):  # case and spaces do not count, and 2.0 is 2
+    return re.sub(r'^([-+]?\d+)\.0*$', r'\1', tidied(cell)).casefold().replace(' ', '')"""
+_CATEGORY = r"""def read_category(cell, values, new):
+    key = '' if is_empty(cell) else folded(cell)
+    without_zeros = re.sub(r'^0*(\d+?)(?:(\.\d*[1-9])0*|\.0+)?$', r'\1\2', key)
+    return values.get(key, values.get(without_zeros, new))"""
+_FLAG = f"""\
+def read_flag(cell):
+    if folded(cell) in {YES}: return 1
+    if folded(cell) in {NO}: return 0
+    return cell"""
 
 
 def formula(model: "TableModel") -> str:
@@ -22,13 +45,11 @@ def formula(model: "TableModel") -> str:
     from pnn_deap.export.interface import Interface
     from pnn_deap.export.python_source import arithmetic_source
 
-    used, scaling = model.features.used, model.scaling
-    lines = ["from math import cos, exp, log, pi, sin, sqrt, tanh"]
+    scaling = model.scaling
+    lines = ["import re, unicodedata", "from math import cos, exp, log, pi, sin, sqrt, tanh"]
     if model.features.has_dates:
         lines.append("from datetime import datetime, timedelta")
-    lines.append("def empty(cell): return str(cell) in ('', 'None', 'nan', 'NaT', '<NA>')")
-    if any(isinstance(column, Text) for column in used):
-        lines.append("def text(cell): return '' if empty(cell) else str(cell).removesuffix('.0')")
+    lines += [*_readers(model.features.used), ""]
     names = _variables(model.features.names)
     for column, inputs in model.features.blocks():
         lines += _inputs(column, names[inputs])
@@ -49,6 +70,19 @@ def formula(model: "TableModel") -> str:
     return "\n".join(lines) + "\n"
 
 
+def _readers(columns: list[Input]) -> Iterator[str]:
+    """Yield the functions that these columns need."""
+    has_text = any(isinstance(column, Text) for column in columns)
+    has_flags = any(isinstance(column, Number) and column.yes_or_no for column in columns)
+    yield _EMPTY
+    if has_text or has_flags:
+        yield _FOLDED
+    if has_text:
+        yield _CATEGORY
+    if has_flags:
+        yield _FLAG
+
+
 def _variables(names: list[str]) -> list[str]:
     """Return a distinct identifier for each input, as like its name as it can safely be."""
     variables: dict[str, None] = {}
@@ -66,21 +100,22 @@ def _inputs(column: Input, names: list[str]) -> Iterator[str]:
         return tuple(values) if len(values) > 1 else values[0]
 
     if isinstance(column, Number):
-        gap = f"empty({cell})" + (f" or {cell} in {column.codes}" if column.codes else "")
-        yield f"{names[0]} = {column.median!r} if {gap} else {cell}"
+        gap = f"is_empty({cell})" + (f" or {cell} in {column.codes}" if column.codes else "")
+        value = f"read_flag({cell})" if column.yes_or_no else cell
+        yield f"{names[0]} = {column.median!r} if {gap} else {value}"
         if column.flag_missing:
             yield f"{names[1]} = {gap}"
     elif isinstance(column, Text):
-        keys = [level.removesuffix(".0") for level in column.levels]
-        table = dict(zip(keys, map(spelled, column.table().tolist())))
-        yield f"{assigned} = {table!r}.get(text({cell}), {spelled(column.unseen)!r})"
+        rows = column.table().tolist()
+        values = {key: spelled(rows[place]) for key, place in level_places(column.levels).items()}
+        yield f"{assigned} = read_category({cell}, {values!r}, new={spelled(column.unseen)!r})"
     else:
         waves = [f"{wave}(2 * pi * {_TURNS[c]})" for c in column.cycles for wave in ("sin", "cos")]
         weekend = ["when.weekday() >= 5"] * ("weekday" in column.cycles)
-        yield f"if empty({cell}):"
+        yield f"if is_empty({cell}):"
         yield f"    {assigned} = {spelled(column.means)!r}"
         yield "else:"
-        yield f"    when = datetime.fromisoformat(str({cell})).replace(tzinfo=None)"
+        yield f"    when = datetime.fromisoformat(tidied({cell})).replace(tzinfo=None)"
         yield "    days = (when - datetime(1970, 1, 1)) / timedelta(days=1)"
         for name, value in zip(names, [f"days - {column.origin!r}", *waves, *weekend]):
             yield f"    {name} = {value}"

@@ -158,7 +158,11 @@ class TableModel:
         return model_text.describe(self)
 
     def formula(self) -> str:
-        """Return the whole model as Python assignments, from the columns to `prediction`."""
+        """Return the whole model as Python assignments, from the columns to `prediction`.
+
+        They read categories, yes or no, and empty cells as `predict` does. Numbers must be
+        numbers and not text, and dates must be date objects or ISO text.
+        """
         return formula(self)
 
     def to_dict(self) -> dict[str, Any]:

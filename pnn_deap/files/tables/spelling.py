@@ -12,7 +12,7 @@ NO_VALUE = re.compile(r"|\?+|n/a|#n/a|nan|nat|null|<na>|\\n|#[a-z/0]+[!?]", re.I
 # Among numbers these mean "missing" too, but among words each can be a real label.
 _NO_NUMBER = r"n\.?[ad]\.?|none|nil|missing|unknown|[-\u2013\u2014.*]+"
 MISSING = re.compile(f"{NO_VALUE.pattern}|{_NO_NUMBER}", re.IGNORECASE)
-_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\ufeff]")
+INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\ufeff]")
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺]|(?:USD|EUR|GBP|CHF) )"
 _NUMBER = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<currency>{_CURRENCY}?) ?(?P<inner_sign>-?)"
@@ -40,7 +40,7 @@ def clean(cell: Any) -> Any:
         return float(cell) if cell == cell else ""  # NaN is an empty cell
     text = str(cell)
     if not (text.isascii() and text.isprintable()):
-        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+        text = unicodedata.normalize("NFC", INVISIBLE.sub("", text))
     return " ".join(text.split())
 
 
