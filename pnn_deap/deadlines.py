@@ -3,9 +3,10 @@
 import math
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
 Clock = Callable[[], float]  # in seconds
 
@@ -76,3 +77,32 @@ class Pace:
             return n_steps
         fitting = self._deadline.left / 2 / self.seconds if self.seconds else math.inf
         return int(max(1, min(n_steps, fitting, _GROWTH * self._n_steps)))
+
+
+_heeded: ContextVar[tuple[Deadline, int] | None] = ContextVar("heeded", default=None)
+
+
+@contextmanager
+def heeding(deadline: Deadline, calls_owed: int) -> Iterator[None]:
+    """Have `in_time` follow this deadline, and keep time for so many calls after the block."""
+    token = _heeded.set(None if deadline.seconds is None else (deadline, calls_owed))
+    try:
+        yield
+    finally:
+        _heeded.reset(token)
+
+
+def in_time(calls: Iterable[Any]) -> Iterator[Any]:
+    """Yield the results of lazy `calls` until the heeded deadline, and the first in any case."""
+    if (heeded := _heeded.get()) is None:
+        yield from calls
+        return
+    deadline, calls_owed = heeded
+    pace, started = Pace(deadline), deadline.elapsed
+    for count, result in enumerate(calls, 1):
+        pace.record(1, started)
+        yield result
+        kept = calls_owed * pace.seconds if count > 1 else 0.0  # the first may include compiling
+        if deadline.left - kept < -GRACE:
+            return
+        started = deadline.elapsed

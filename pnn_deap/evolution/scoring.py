@@ -6,9 +6,10 @@ from operator import mul
 from random import Random
 from typing import Any
 
+from pnn_deap.deadlines import in_time
 from pnn_deap.errors import PluginError
 from pnn_deap.evaluation.evaluator import BudgetSpent
-from pnn_deap.evolution.run import Run
+from pnn_deap.evolution.run import Run, Seeded
 from pnn_deap.evolution.state import Population
 from pnn_deap.genotypes.individual import Fitness, Individual, nan_last
 from pnn_deap.streams import preserved_globals, reseed_globals
@@ -65,24 +66,30 @@ def _values(run: Run, individuals: Population, own_map: bool) -> Iterator[Any]:
     draw = Random(f"{toolbox.seed} {evaluator.count}").getrandbits  # apart from the run's `rng`
     seeded = [(individual, draw(64)) for individual in individuals]
     if own_map and run.evaluate_elsewhere is None:
-        for individual, seed in seeded:
-            if not evaluator.affordable(1):
-                return
-            try:
-                yield counted_call(run, individual, seed)
-            except BudgetSpent:
-                return
+        yield from in_time(_one_by_one(run, seeded))
         return
     while seeded and (room := evaluator.affordable(len(seeded))):
         some, seeded = seeded[:room], seeded[room:]
         if run.evaluate_elsewhere is not None:
-            yield from run.evaluate_elsewhere(some)
-            continue
-        requests = evaluator.requests
-        values = list(toolbox.map(toolbox.evaluate, [individual for individual, _ in some]))
-        if evaluator.requests == requests:  # it happened in other processes, or in other code
-            evaluator.spend(len(some))
+            values = run.evaluate_elsewhere(some)
+        else:
+            requests = evaluator.requests
+            values = list(toolbox.map(toolbox.evaluate, [individual for individual, _ in some]))
+            if evaluator.requests == requests:  # it happened in other processes, or in other code
+                evaluator.spend(len(some))
         yield from values
+        if len(values) < len(some):  # time is up; later values would go to the wrong individuals
+            return
+
+
+def _one_by_one(run: Run, seeded: list[Seeded]) -> Iterator[Any]:
+    for individual, seed in seeded:
+        if not run.toolbox.context.evaluator.affordable(1):
+            return
+        try:
+            yield counted_call(run, individual, seed)
+        except BudgetSpent:
+            return
 
 
 def _assign(individual: Individual, values: Any) -> None:

@@ -15,7 +15,7 @@ from pnn_deap.evolution.run import Run
 from pnn_deap.evolution.state import Population, State
 from pnn_deap.operators.pareto import non_dominated
 from pnn_deap.operators.ranking import ranked
-from pnn_deap.parallel.overtime import SentDeadline, for_sending, measuring_until
+from pnn_deap.parallel.overtime import SentDeadline, evaluating_until, for_sending
 from pnn_deap.parallel.workers import Workers
 
 
@@ -84,10 +84,14 @@ class Archipelago:
         return [state]
 
     def _map(self, task: Any, items: Iterable[Any]) -> list[Report]:
-        task = partial(_in_turn, task, for_sending(self._deadline, self._workers))
-        if self._workers is not None:
-            return self._workers.map(task, items)
-        return [task(self._run, item) for item in items]
+        """Return `task(run, item)` for each island's item."""
+        workers, last = self._workers, self._run.islands.islands - 1
+        at_once = 1 if workers is None or workers.in_threads else workers.count
+        turns = [((last - island) // at_once, item) for island, item in enumerate(items)]
+        task = partial(_in_turn, task, for_sending(self._deadline, workers))
+        if workers is not None:
+            return workers.map(task, turns)
+        return [task(self._run, turn) for turn in turns]
 
     def _merge(self, before: State, reports: list[Report]) -> list[State]:
         run, generation = self._run, max(state.generation for state, _ in reports)
@@ -147,9 +151,10 @@ def _best_first(population: Population) -> Population:
 
 
 def _in_turn(
-    task: Callable[[Run, Any], Report], deadline: SentDeadline, run: Run, item: Any
+    task: Callable[[Run, Any], Report], deadline: SentDeadline, run: Run, turn: tuple[int, Any]
 ) -> Report:
-    with run.turn, measuring_until(deadline(), run.toolbox.context.evaluator):
+    islands_waiting, item = turn
+    with run.turn, evaluating_until(deadline(), run, islands_waiting):
         return task(run, item)
 
 

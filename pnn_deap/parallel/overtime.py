@@ -1,31 +1,37 @@
-"""Ends a batch of an objective's evaluations once the deadline is overdue, as a budget does."""
+"""Ends a batch of slow evaluations once the deadline is overdue, as a budget does."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import contextmanager, nullcontext
 from functools import partial
 
-from pnn_deap.deadlines import Deadline
-from pnn_deap.evaluation.evaluator import Evaluator
+from pnn_deap.deadlines import Deadline, heeding, in_time
 from pnn_deap.evaluation.rating import Rating
+from pnn_deap.evolution.run import Run
 from pnn_deap.genotypes.individual import Individual
 from pnn_deap.parallel.workers import Workers
 
 SentDeadline = Callable[[], Deadline]  # called where the task runs
+_FEWEST_CALLS = 3  # of an island that is short of time: two show its pace, and one tests for noise
 
 
-def measuring_until(deadline: Deadline, evaluator: Evaluator) -> AbstractContextManager[None]:
-    """Return a block in which the evaluator heeds the deadline. Each batch gets one rating."""
+@contextmanager
+def evaluating_until(deadline: Deadline, run: Run, islands_waiting: int = 0) -> Iterator[None]:
+    """Have this block's evaluations heed the deadline. Each batch still gets its first.
+
+    The `islands_waiting` for their turn after this block get time for their own first calls.
+    """
+    evaluator = run.toolbox.context.evaluator
 
     def measure(individuals: Sequence[Individual]) -> Iterator[Rating]:
-        for individual in individuals:
-            yield evaluator.measure(individual)
-            if deadline.overdue:
-                return
+        return in_time(map(evaluator.measure, individuals))
 
-    if deadline.seconds is None or evaluator.on_rows:
-        return nullcontext()
-    return evaluator.measuring(measure)
+    may_cut = deadline.seconds is not None and not evaluator.on_rows
+    with (
+        heeding(deadline, _FEWEST_CALLS * islands_waiting),
+        evaluator.measuring(measure) if may_cut else nullcontext(),
+    ):
+        yield
 
 
 def for_sending(deadline: Deadline, workers: Workers | None) -> SentDeadline:

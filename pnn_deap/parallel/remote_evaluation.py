@@ -13,7 +13,7 @@ from pnn_deap.deadlines import Deadline, Pace
 from pnn_deap.evaluation.rating import Rating, Ratings
 from pnn_deap.evolution.run import Run, Seeded
 from pnn_deap.genotypes.individual import Individual
-from pnn_deap.parallel.overtime import measuring_until
+from pnn_deap.parallel.overtime import evaluating_until
 from pnn_deap.parallel.workers import Workers
 from pnn_deap.streams import globals_lent, preserved_globals
 
@@ -29,7 +29,7 @@ def workers_for(
     """Yield the run, and workers for its islands. One population's evaluations go to them."""
     evaluator = run.toolbox.context.evaluator
     if executor is None:
-        with nullcontext() if run.islands.islands > 1 else measuring_until(deadline, evaluator):
+        with nullcontext() if run.islands.islands > 1 else evaluating_until(deadline, run):
             yield run, None
         return
     travelling = copy(run.toolbox)

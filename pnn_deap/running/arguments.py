@@ -1,6 +1,6 @@
-"""Checks the arguments of `evolve` that concern the population, before any work starts."""
+"""Checks the arguments of `evolve` before any work starts."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from copy import copy
 from typing import Any
 
@@ -18,6 +18,15 @@ from pnn_deap.toolbox import make_problem
 
 _MIGRATIONS = 20  # in a run of the preset's length
 _FEWEST_MIGRATIONS = 4  # in a shorter one
+
+
+def checked_callbacks(given: Any) -> list[Callable[..., Any]]:
+    """Return None, one function or several as a list."""
+    given = given or ()
+    callbacks = list(given) if isinstance(given, Iterable) else [given]
+    if not all(map(callable, callbacks)):
+        raise InputError(f"callbacks is {given!r:.80}; pass functions that take a Result")
+    return callbacks
 
 
 def checked_islands(

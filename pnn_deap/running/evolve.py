@@ -17,7 +17,12 @@ from pnn_deap.evolution.state import State
 from pnn_deap.evolution.stops import Stops
 from pnn_deap.parallel.archipelago import Archipelago
 from pnn_deap.parallel.remote_evaluation import workers_for
-from pnn_deap.running.arguments import checked_islands, checked_starters, checked_validation
+from pnn_deap.running.arguments import (
+    checked_callbacks,
+    checked_islands,
+    checked_starters,
+    checked_validation,
+)
 from pnn_deap.running.progress import progress_bar
 from pnn_deap.running.result import Result
 from pnn_deap.running.signals import StopRequest, catching_signals
@@ -53,7 +58,8 @@ def evolve(
     when the budget of `evaluations` is spent, after `patience` generations without a gain, after
     `time_limit` seconds, or when a callback returns True. Each callback gets the `Result` so far
     after every generation. A generation that would end well past `time_limit` is not begun, and
-    one of an `Objective` that runs well past it ends with the children that it has scored.
+    one that runs well past it in an `Objective`, or in your own `evaluate`, ends with the children
+    that it has scored. A `map` of your own is never cut short; an `executor` is.
 
     `population` holds individuals or networks to start from; the rest are new. A `validation`
     problem chooses the result and drives `patience`. DEAP `stats` add columns to the log.
@@ -70,10 +76,7 @@ def evolve(
         raise InputError(f"toolbox is a {type(toolbox).__name__}; make one with make_toolbox")
     if on_interrupt not in ("raise", "stop"):
         raise unknown("on_interrupt", on_interrupt, ("raise", "stop"))
-    callbacks = callbacks or ()
-    callbacks = list(callbacks) if isinstance(callbacks, Iterable) else [callbacks]
-    if not all(map(callable, callbacks)):
-        raise InputError(f"callbacks is {callbacks!r:.80}; pass functions that take a Result")
+    callbacks = checked_callbacks(callbacks)
     toolbox.check_aliases()
     stops = Stops.choose(toolbox, generations, evaluations, target, patience, time_limit)
     deadline = Deadline(stops.time_limit)

@@ -10,6 +10,7 @@ import numpy as np
 from pnn_deap.deadlines import timed_by
 from pnn_deap.errors import InputError
 from pnn_deap.problems.objective import SEEDS
+from pnn_deap.running.arguments import checked_callbacks
 from pnn_deap.running.evolve import evolve
 from pnn_deap.running.result import Result
 from pnn_deap.studies.clock import Clock
@@ -47,7 +48,7 @@ class Trial:
         self.curve: list[Point] = []
         self.hit: Point | None = None  # where the target was first met
         self.notes: dict[str, Any] = {}
-        self.trains = False  # whether it learned from the rows beyond what is counted
+        self.trains = False  # whether it could learn from the rows beyond what is counted
         self.noisy: bool = getattr(self.problem, "noisy", False)
         self._clock, self._noise = clock, random.Random(seed)
 
@@ -92,7 +93,8 @@ class Trial:
     def evolve(self, toolbox: Toolbox, **options: Any) -> Result:
         """Call `evolve` with the target and what is left of the budget, and keep its curve."""
         self._end_if_over()
-        spent_before, earlier, callbacks = self.spent, self._lowest, options.pop("callbacks", ())
+        spent_before, earlier = self.spent, self._lowest
+        callbacks = checked_callbacks(options.pop("callbacks", None))
         left = None if self.evaluations is None else self.evaluations - spent_before
         if self.seconds is not None and left is None and options.get("generations") is None:
             options["generations"] = _ENDLESS
@@ -117,7 +119,7 @@ class Trial:
                 toolbox,
                 evaluations=left,
                 target=None if self.target == usual else self.target or 0,
-                callbacks=[follow, *([callbacks] if callable(callbacks) else callbacks)],
+                callbacks=[follow, *callbacks],
                 **options,
             )
         self.spent += result.evaluations

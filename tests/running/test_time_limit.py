@@ -50,6 +50,42 @@ def test_a_first_generation_of_slow_calls_is_cut_short(executor):
     assert (result.generations, len(result.population)) == (0, 50)
 
 
+@pytest.mark.parametrize("islands", [4, 8])
+@pytest.mark.parametrize("size", [3, 50])
+def test_islands_that_take_turns_leave_each_other_time(islands, size, executor):
+    rig = Rig(0.2)
+    rig.evolve(time_limit=6, islands=islands, population_size=size, executor=executor)
+    assert 5 <= rig.clock() <= 7.25
+
+
+@pytest.mark.parametrize("islands", [1, 4])
+@pytest.mark.parametrize("problem", ["objective", "rows"])
+def test_the_limit_holds_in_the_callers_own_evaluate(problem, islands, executor):
+    rig = Rig(0.2)
+    toolbox = (
+        pnn.make_toolbox("f1(side=8)", preset="paper") if problem == "rows" else on_objective()
+    )
+    toolbox.register("evaluate", lambda each: rig.calls.append(1) or (float(len(rig.calls)),))
+    with timed_by(rig.clock):
+        options = ENDLESS | {"population_size": 50, "islands": islands, "executor": executor}
+        assert pnn.evolve(toolbox, time_limit=3, **options).stop_reason == "time_limit"
+    assert 3 <= rig.clock() <= 4.25
+
+
+def test_a_batch_cut_by_both_budget_and_time_gives_each_child_its_own_value():
+    def value(individual):
+        return (1 + hash(individual.genes) % 1000,)
+
+    calls = []
+    toolbox = pnn.make_toolbox("f1(side=8)", preset="paper", seed=1, mutate="bit_flip(rate=0.5)")
+    toolbox.register("evaluate", lambda each: calls.append(1) or value(each))
+    with ThreadPoolExecutor(2) as pool, timed_by(lambda: 0.1 * len(calls)):
+        options = {"population_size": 50, "evaluations": 80, "target": 0, "executor": pool}
+        result = pnn.evolve(toolbox, time_limit=5.5, **options)
+    assert 50 < len(calls) < 80
+    assert all(each.fitness.values == value(each) for each in result.population)
+
+
 def test_islands_in_other_processes_heed_a_deadline_that_is_overdue():
     readings = chain([0], repeat(10))
     with pnn.open_executor(jobs=2) as pool, timed_by(readings.__next__):

@@ -301,3 +301,13 @@ def test_bad_settings_are_refused_before_any_run(settings, message, made):
     with pytest.raises(pnn.InputError, match=message):
         pnn.compare(**{"methods": METHODS, "problems": [SMALL]} | settings)
     assert not made
+
+
+def test_a_methods_callbacks_are_read_as_evolve_reads_them():
+    seen = []
+    given = {"none": None, "one": seen.append, "text": "print"}
+    methods = {k: {"preset": "paper", "generations": 1, "callbacks": v} for k, v in given.items()}
+    none, one, text = (
+        pnn.compare(methods, ["f1(side=8)"], seeds=1, target=0).runs["failure"].fillna("")
+    )
+    assert (none, one, len(seen)) == ("", "", 2) and "pass functions that take a Result" in text
