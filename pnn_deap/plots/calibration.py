@@ -6,15 +6,20 @@ import numpy as np
 
 from pnn_deap.assessment.scores import calibration_curve
 from pnn_deap.checks import Floats, Integers, unknown
+from pnn_deap.errors import InputError
 from pnn_deap.plots import fitted
+from pnn_deap.plots.arguments import check_same_rows, one_column
 from pnn_deap.plots.figures import axes, shortened
 
 
 def plot_calibration(model: Any, X: Any, y: Any, ax: Any = None) -> Any:
     """Draw how often a fitted classifier's probabilities come true, on rows that it never saw."""
     model = fitted.table_model(model)
+    if not model.scaling.classes:
+        raise InputError("this model predicts numbers; plot_predicted shows how well")
     chances, classes = model.predict_proba(X), list(model.scaling.classes)
-    labels = np.asarray(y).tolist()
+    labels = one_column("y", y).tolist()
+    check_same_rows(X=chances, y=labels)
     if new := set(labels) - set(classes):
         raise unknown("class", new.pop(), list(map(str, classes)))
     codes = np.array([classes.index(label) for label in labels])

@@ -9,6 +9,7 @@ from pnn_deap.checks import Floats, unknown
 from pnn_deap.files.features import title
 from pnn_deap.files.features.kinds import Date, Text
 from pnn_deap.plots import fitted
+from pnn_deap.plots.arguments import number_rows, one_column
 from pnn_deap.plots.figures import axes, literal, shortened
 from pnn_deap.table_models.model import TableModel
 
@@ -74,7 +75,7 @@ def effects(
                 places[inputs[:, at.start + 1] == 1] = np.nan
         heights = None
         if has_heights:
-            actual, own = np.asarray(y, float).ravel(), predicted[:, 0]
+            actual, own = one_column("y", number_rows("y", y)), predicted[:, 0]
             heights = along * actual / own if model.scaling.link == "log" else along + actual - own
         found.append(Effect(title(name), ranked[name], values, means, places, heights))
     return found

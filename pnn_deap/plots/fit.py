@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from pnn_deap.checks import expect_shape
+from pnn_deap.plots.arguments import check_same_rows, number_rows, one_column
 from pnn_deap.plots.figures import axes, literal
 
 _MOST_POINTS = 20_000
@@ -12,9 +14,9 @@ _MOST_LABELLED_CLASSES = 20
 
 def plot_predicted(actual: Any, predicted: Any, ax: Any = None, *, name: str = "") -> Any:
     """Draw predicted against actual numbers, a colour for each output, with the line y = x."""
+    actual, predicted = number_rows("actual", actual), number_rows("predicted", predicted)
+    expect_shape("predicted", predicted, actual.shape)
     ax = axes(ax)
-    actual = np.asarray(actual, float).reshape(len(actual), -1)
-    predicted = np.asarray(predicted, float).reshape(actual.shape)
     rows = slice(None, None, -(-actual.size // _MOST_POINTS))
     few = len(actual) < 200
     ax.plot(actual[rows], predicted[rows], "o", markersize=5 if few else 2.5, alpha=0.5, mew=0)
@@ -27,6 +29,8 @@ def plot_predicted(actual: Any, predicted: Any, ax: Any = None, *, name: str = "
 
 def plot_confusion(actual: Any, predicted: Any, ax: Any = None) -> Any:
     """Draw how many rows of each actual class were given each label."""
+    actual, predicted = one_column("actual", actual), one_column("predicted", predicted)
+    check_same_rows(actual=actual, predicted=predicted)
     ax = axes(ax)
     classes, codes = np.unique(np.concatenate([actual, predicted]), return_inverse=True)
     counts = np.zeros((len(classes), len(classes)), int)

@@ -10,6 +10,7 @@ from pnn_deap.errors import InputError
 from pnn_deap.files.features import Features
 from pnn_deap.files.features.kinds import Number
 from pnn_deap.networks.base import Network
+from pnn_deap.plots.arguments import check_same_rows
 from pnn_deap.table_models.model import TableModel
 
 _MOST_ROWS = 1500  # more dots would only darken a panel
@@ -28,8 +29,8 @@ def table_model(model: Any) -> TableModel:
 
 def some_rows(X: Any, y: Any = None) -> tuple[Any, Any]:
     """Return a fixed sample of the rows."""
-    if y is not None and len(y) != len(X):
-        raise InputError(f"X has {len(X)} rows and y has {len(y)}; they must match")
+    if y is not None:
+        check_same_rows(X=X, y=y)
     rows = np.random.default_rng(0).permutation(len(X))[:_MOST_ROWS]
     X = X.iloc[rows] if isinstance(X, pd.DataFrame) else np.asarray(X)[rows]
     return X, None if y is None else np.asarray(y)[rows]

@@ -5,8 +5,10 @@ from typing import Any
 
 import pandas as pd
 
+from pnn_deap.checks import unknown
 from pnn_deap.files.tables import to_numbers
 from pnn_deap.forecasting.timeline import Stamps
+from pnn_deap.plots.arguments import check_table
 from pnn_deap.plots.figures import axes, literal, png
 
 
@@ -29,13 +31,15 @@ def plot_forecast(
     """Draw a time-indexed table from `predict_interval` or `backtest_interval`."""
     from matplotlib.dates import ConciseDateFormatter
 
+    check_table(table, ["forecast", "lower", "upper"], "predict_interval or backtest_interval")
     ax, table = axes(ax), _by_time(table)
     times = table.index
     if history is not None:
         history = _by_time(history)
         ax.plot(history.index, history, color="0.2", linewidth=1, label="history")
-    if "actual" in table:
+    if "naive" in table:
         ax.plot(times, table["naive"], color="C1", linewidth=0.8, label="last week's value")
+    if "actual" in table:
         ax.plot(times, table["actual"], color="0.2", linewidth=1, label="actual")
     marker = "." if len(table) < 15 else None
     ax.plot(times, table["forecast"], color="C0", marker=marker, label="forecast")
@@ -53,12 +57,16 @@ def plot_backtest_errors(table: pd.DataFrame, by: str = "hour", ax: Any = None) 
     """Draw the mean absolute error of a backtest by "hour", "weekday" or "week"."""
     from matplotlib.dates import ConciseDateFormatter
 
-    ax, times = axes(ax), _wall_clock(table.index)
-    groups = {
+    check_table(table, ["actual", "forecast", "naive"], "backtest_interval")
+    times = _wall_clock(table.index)
+    groupings = {
         "hour": times.hour,
         "weekday": times.day_of_week,
         "week": times.min() + (times - times.min()).floor("7D"),
-    }[by]
+    }
+    if by not in groupings:
+        raise unknown("grouping", by, groupings)
+    ax, groups = axes(ax), groupings[by]
     errors = table[["forecast", "naive"]].sub(table["actual"], axis=0).abs().groupby(groups).mean()
     for name, label in (("forecast", "forecast"), ("naive", "last week's value")):
         ax.plot(errors.index, errors[name], marker=".", label=label)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from pnn_deap.plots.arguments import check_same_rows
 from pnn_deap.plots.figures import axes, literal
 from pnn_deap.plots.scales import count_ticks, error_scale
 
@@ -19,6 +20,7 @@ def plot_front(
     label: str = "best of each size",
 ) -> Any:
     """Draw each network's error over its hidden nodes, and ring the size of the `chosen` one."""
+    check_same_rows(networks=networks, errors=errors)
     ax = axes(ax)
     sizes, values = np.array([each.n_hidden for each in networks]), np.array(errors, float)
     (dots,) = ax.plot(sizes, values, "o", label=literal(label))

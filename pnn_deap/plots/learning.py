@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from pnn_deap.errors import InputError
 from pnn_deap.plots.figures import axes, literal
 from pnn_deap.plots.scales import count_ticks, error_scale
 
@@ -13,12 +14,17 @@ def plot_learning_curve(result: Any, ax: Any = None) -> Any:
 
     `result` is what `evolve` returns, or a fitted estimator.
     """
-    ax = axes(ax)
     if hasattr(result, "logbook_"):
         logbook, name, target = result.logbook_, "error", None
-    else:
+    elif hasattr(result, "logbook"):
         logbook, name = result.logbook, literal(result.problem.error_name)
         target = result.settings.get("target")
+    else:
+        raise InputError(
+            f"this {type(result).__name__} has no log; pass what evolve returns, or an estimator "
+            "that was just fitted"
+        )
+    ax = axes(ax)
     generation, error, best_size, mean_size = np.array(
         logbook.select("gen", "error", "n_hidden", "nodes"), float
     )

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from pnn_deap.errors import InputError
 from pnn_deap.plots.figures import literal
 from pnn_deap.problems.control.base import Control, Controller
 
@@ -18,6 +19,8 @@ def rollout_panels(problem: Control) -> int:
 
 def plot_rollout(problem: Control, controller: Controller, ax: Sequence[Any] | None = None) -> Any:
     """Draw an episode on a column of axes: one for each observation, then one for the actions."""
+    if not isinstance(problem, Control):
+        raise InputError(f"plot_rollout draws a control problem, not a {type(problem).__name__}")
     if ax is None:
         import matplotlib.pyplot as plt
 

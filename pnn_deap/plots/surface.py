@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from pnn_deap.checks import expect_shape
+from pnn_deap.plots.arguments import check_same_rows, number_rows
 from pnn_deap.plots.figures import axes, literal
 
 
@@ -15,8 +17,9 @@ def plot_surface(
     `colours` are matplotlib's `cmap`, `vmin` and `vmax`. For a colour bar, use
     `ax.figure.colorbar(ax.collections[-1])`.
     """
+    X, values = number_rows("X", X), np.ravel(values)
+    expect_shape("X", X, (len(values), 2))
     ax = axes(ax)
-    X, values = np.asarray(X, float), np.ravel(values)
     (xs, column), (ys, row) = (np.unique(each, return_inverse=True) for each in X.T)
     if min(len(xs), len(ys)) > 1 and len(xs) * len(ys) == len(X):
         grid = np.full((len(ys), len(xs)), np.nan)
@@ -31,6 +34,7 @@ def plot_surface(
 def plot_surfaces(X: Any, actual: Any, predicted: Any, ax: Any, *, names: Any) -> Any:
     """Draw the target, the network and their difference on the three axes in `ax`."""
     actual, predicted = np.ravel(actual), np.ravel(predicted)
+    check_same_rows(actual=actual, predicted=predicted)
     shared = {
         "vmin": min(actual.min(), predicted.min()),
         "vmax": max(actual.max(), predicted.max()),

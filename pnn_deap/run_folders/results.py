@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from pnn_deap.files.models import save
-from pnn_deap.running.result import Result
+from pnn_deap.running.result import Result, objective_names
 from pnn_deap.storage import to_plain, write_atomically
 
 
@@ -47,7 +47,7 @@ def write_pareto(folder: Path, result: Result, network_of: Callable[[Any], Any])
     for place, member in enumerate(result.pareto, 1):
         save(network_of(member), path := folder / f"pareto-{place}.json")
         rows.append([path.name, *member.fitness.values])
-    _write_csv(folder / "pareto.csv", ["model", *result.settings["objectives"].split(", ")], rows)
+    _write_csv(folder / "pareto.csv", ["model", *objective_names(result)], rows)
 
 
 def _write_csv(path: Path, header: list[str], rows: Iterable[list[Any]]) -> None:

@@ -100,3 +100,10 @@ class Result:
             f"n_hidden={self.network.n_hidden}, generations={self.generations}, "
             f"stopped by {self.stop_reason}{front}>"
         )
+
+
+def objective_names(result: Result) -> list[str]:
+    """Return a name for each value of a fitness. Those of a caller's own fitness are numbered."""
+    count = len(result.individual.fitness.values)
+    names = str(result.settings.get("objectives", "")).split(", ")
+    return names if len(names) == count else [f"objective {n + 1}" for n in range(count)]
