@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from pnn_deap.cli.runs import Run, add_run_arguments, open_run
 from pnn_deap.cli.single_file import check_output, is_a_forecast, write_forecast
-from pnn_deap.cli.table_options import add_table_arguments, print_notes, print_table, read
+from pnn_deap.cli.table_options import add_table_arguments, print_notes, print_table, read, read_for
 from pnn_deap.errors import InputError
 
 if TYPE_CHECKING:
@@ -181,7 +181,7 @@ def _forecast_again(args: argparse.Namespace) -> None:
     if path:
         sources = [args.table, model_file(args.model)]
         check_output(path, sources=sources, overwrite=args.overwrite, replaceable=is_a_forecast)
-    job = Job.for_model(read(args), model, args.time, args.target)
+    job = Job.for_model(read_for(model, args), model, args.time, args.target)
     forecast = job.forecast(model, args.level)
     print_notes(args, [f"the model does not read {name!r}" for name in job.unused(model)])
     if forecast is None:

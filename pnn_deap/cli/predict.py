@@ -11,7 +11,7 @@ from pnn_deap.cli.table_options import (
     add_table_arguments,
     print_notes,
     print_table,
-    read,
+    read_for,
     reading_options,
 )
 
@@ -43,9 +43,7 @@ def main(args: argparse.Namespace) -> None:
     from pnn_deap.table_models.predictions import beside, guesses, predict_table
 
     model = load(model_file(args.model))
-    if args.missing is None:
-        args.missing = getattr(model, "missing", None)
-    frame = read(args)
+    frame = read_for(model, args)
     output = predict_table(model, frame, args.level)
     print_notes(args, guesses(model, frame))
     if args.copy or args.copy_all:

@@ -56,6 +56,13 @@ def read(args: argparse.Namespace, **options: Any) -> "pd.DataFrame":
     return frame
 
 
+def read_for(model: Any, args: argparse.Namespace) -> "pd.DataFrame":
+    """Return the table, read with the `--missing` of the model's fit unless that is given anew."""
+    if args.missing is None:
+        args.missing = getattr(model, "missing", None)
+    return read(args)
+
+
 def print_notes(args: argparse.Namespace, notes: list[str]) -> None:
     """Say these things about the table on standard error."""
     for note in notes:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from pnn_deap.checks import Integers, unknown, whole_number
 from pnn_deap.errors import InputError
-from pnn_deap.files.tables import find_column
+from pnn_deap.files.tables import find_column, stated_codes
 from pnn_deap.forecasting.blocks import forecast_blocks
 from pnn_deap.forecasting.cleaning import SetAside, cleaned, with_columns_ranked
 from pnn_deap.forecasting.correction import Correction
@@ -21,6 +21,7 @@ from pnn_deap.forecasting.intervals import Intervals
 from pnn_deap.forecasting.layout import SeriesLayout
 from pnn_deap.forecasting.reading import (
     MAX_DAYS_AHEAD,
+    as_frame,
     check_future,
     check_history,
     rows_to_fit,
@@ -50,7 +51,8 @@ class Forecaster:
     `make_toolbox`. After `fit`, `result_` is the network's run and `term_result_` the terms'.
 
     `zone`, such as "Europe/London", names the clock that a series stamped in UTC follows.
-    `country`, such as "ES" or "AU-VIC", adds its public holidays.
+    `country`, such as "ES" or "AU-VIC", adds its public holidays. `missing` holds the codes for a
+    missing value that `read_table` was given for the fitted table, or None.
     """
 
     kind: ClassVar[str] = "forecaster"
@@ -73,18 +75,28 @@ class Forecaster:
             raise unknown("setting", name, [*_PARTS, *_SETTINGS])
         self.genotype, self.feedback, self.parts = genotype, feedback, parts
         self.random_state = random_state
+        self.missing: list[float] | None = None
         self._place = Place(zone, country=country)
         self._state: tuple[DayModel, Intervals, SetAside] | None = None
 
     def fit(
-        self, frame: pd.DataFrame, target: Any = "load", *, time: Any = None, **options: Any
+        self,
+        frame: pd.DataFrame | pd.Series,
+        target: Any = "load",
+        *,
+        time: Any = None,
+        **options: Any,
     ) -> Self:
         """Learn from a frame that is indexed by time, or has its times in the column `time`.
 
         `time` may list several columns, such as a date and a period. Every other column must be
         known ahead. Forecasts are best from the time of day at which the target ends.
-        `options`, such as `generations` or `progress`, go to `evolve`.
+        `options`, such as `generations` or `progress`, go to `evolve`. Here and in the other
+        methods, a Series that is indexed by time stands for a frame of the target alone.
         """
+        if isinstance(frame, pd.Series) and isinstance(frame.name, str):
+            target = frame.name
+        frame = as_frame("frame", frame, target)
         self._state = None
         seed = random.getrandbits(32) if self.random_state is None else self.random_state
         seed = whole_number("random_state", seed, 0, 2**63 - 1)
@@ -101,7 +113,7 @@ class Forecaster:
             model, intervals, self.result_ = fit_day_model(
                 layout, series, self.horizon, searches.terms, searches.network, self.feedback
             )
-        self.term_result_ = searches.term_result
+        self.term_result_, self.missing = searches.term_result, stated_codes(frame)
         self._state = model, intervals, replace(set_aside, not_positive=not_positive)
         return self
 
@@ -118,8 +130,7 @@ class Forecaster:
     ) -> pd.DataFrame:
         """Like `predict`, with columns forecast, lower and upper. The ends stop at the horizon."""
         layout = self._model.layout
-        if isinstance(future, pd.DatetimeIndex):
-            future = pd.DataFrame(index=future)
+        history, future = as_frame("history", history, layout.target), as_frame("future", future)
         before, ahead = stamps_of(history, layout), stamps_of(future, layout)
         earlier = np.flatnonzero(before.instants < ahead.instants.min())
         history, before = history.iloc[earlier], before.take(earlier)
@@ -150,6 +161,7 @@ class Forecaster:
     ) -> pd.DataFrame:
         """Like `backtest`, with columns actual, forecast, lower, upper and naive (last week's)."""
         layout = self._model.layout
+        frame = as_frame("frame", frame, layout.target)
         timeline, target = layout.timeline(stamps_of(frame, layout)), layout.read_target(frame)
         series, origin = layout.series(timeline, target, frame), timeline.find(start, layout.place)
         if layout.last_time is not None and timeline.wall[origin] <= layout.last_time:
@@ -205,7 +217,10 @@ class Forecaster:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the plain data that `save` writes."""
-        return to_plain(Stored.of(*self._fitted))
+        content = to_plain(Stored.of(*self._fitted, self.missing))
+        if self.missing is None:
+            del content["missing"]
+        return content
 
     @classmethod
     def from_dict(cls, content: Any) -> "Forecaster":
@@ -214,6 +229,7 @@ class Forecaster:
         place = stored.layout.place
         forecaster = cls(stored.horizon, zone=place.zone, country=place.country)
         forecaster._state = stored.day_model(), stored.intervals, stored.set_aside
+        forecaster.missing = stored.missing
         return forecaster
 
     @property

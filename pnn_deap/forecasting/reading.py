@@ -21,6 +21,19 @@ from pnn_deap.forecasting.zones import Place, follows_the_clock
 MAX_DAYS_AHEAD = 366
 
 
+def as_frame(name: str, given: Any, target: Any = None) -> pd.DataFrame:
+    """Return a DataFrame. A Series holds the `target`, and an index of times holds nothing."""
+    if isinstance(given, pd.Series):
+        return given.to_frame() if target is None else given.to_frame(target)
+    if isinstance(given, pd.DatetimeIndex):
+        return pd.DataFrame(index=given)
+    if not isinstance(given, pd.DataFrame):
+        raise InputError(
+            f"{name} is a {type(given).__name__}; pass a DataFrame or a Series, indexed by time"
+        )
+    return given
+
+
 def rows_to_fit(
     frame: pd.DataFrame, target: Any, time: Any, horizon: int, place: Place
 ) -> tuple[SeriesLayout, Series, int]:
@@ -55,7 +68,7 @@ def _place_of(stamps: Stamps, place: Place) -> Place:
 
 def stamps_of(frame: pd.DataFrame, layout: SeriesLayout) -> Stamps:
     """Return the times of a frame that is laid out like the fitted one."""
-    columns = getattr(frame, "columns", ())
+    columns = frame.columns
     parts = layout.time.split(",") if layout.time else []
     if len(parts) > 1 and all(match_name(columns, part) is not None for part in parts):
         return Stamps.read(*with_time(frame, parts, layout.place.zone, layout.step))

@@ -5,6 +5,7 @@ from typing import Any
 
 from pnn_deap.checks import Floats, expect_shape, number
 from pnn_deap.errors import InputError
+from pnn_deap.files.features.kinds import Finite
 from pnn_deap.files.models import from_record, to_record
 from pnn_deap.forecasting.adaptation import Adaptation
 from pnn_deap.forecasting.cleaning import SetAside
@@ -31,6 +32,7 @@ class Stored:
     adaptation: Adaptation | None = None
     set_aside: SetAside = field(default_factory=SetAside)
     largest_correction: float | None = None
+    missing: list[Finite] | None = None  # for `read_table`, if the fitted table was read with it
 
     def __post_init__(self) -> None:
         period = self.layout.period
@@ -50,7 +52,9 @@ class Stored:
             expect_shape("means", self.adaptation.means, (period, len(self.linear.names)))
 
     @classmethod
-    def of(cls, model: DayModel, intervals: Intervals, set_aside: SetAside) -> "Stored":
+    def of(
+        cls, model: DayModel, intervals: Intervals, set_aside: SetAside, missing: list[float] | None
+    ) -> "Stored":
         assert model.correction is not None
         return cls(
             len(intervals.by_lead),
@@ -65,6 +69,7 @@ class Stored:
             model.adaptation,
             set_aside,
             model.correction.largest,
+            missing,
         )
 
     def day_model(self) -> DayModel:

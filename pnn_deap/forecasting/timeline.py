@@ -29,8 +29,6 @@ class Stamps:
     @classmethod
     def read(cls, frame: pd.DataFrame, time: Any = None) -> "Stamps":
         """Read the column `time` or, if the frame has no such column, the index."""
-        if not isinstance(frame, pd.DataFrame):
-            raise InputError(f"got a {type(frame).__name__}; pass a DataFrame indexed by time")
         if not len(frame):
             raise InputError("the table has no rows")
         if time is None or time not in frame.columns:

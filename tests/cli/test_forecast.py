@@ -204,3 +204,18 @@ def test_a_flag_may_be_spelled_otherwise_later(run, tmp_path, capsys):
         table = write(tmp_path / "a.csv", 42, FRAME.assign(holiday=spelling))
         assert main(["forecast", table, "--model", str(run)]) == 0
         assert capsys.readouterr().out == (run / "forecast.csv").read_text()
+
+
+def test_a_saved_model_reads_codes_for_missing_values_as_its_fit_was_told_to(run, tmp_path, capsys):
+    frame = FRAME.copy()
+    frame.iloc[12 * 22 - 3 : 12 * 22 - 1, 0] = 7
+    table, out = write(tmp_path / "load.csv", 22, frame), tmp_path / "run"
+    assert main(["forecast", table, "--target=load", "--missing=7", f"--out={out}", *QUICKLY]) == 0
+    capsys.readouterr()
+    assert main(["forecast", table, f"--model={out}"]) == 0
+    printed = capsys.readouterr()
+    assert "7 is read as missing" in printed.err
+    assert printed.out == (out / "forecast.csv").read_text("utf-8-sig")
+    assert main(["forecast", table, f"--model={out}", "--missing=none"]) == 0
+    assert "read as missing" not in capsys.readouterr().err
+    assert "missing" not in pnn.load(run / "model.json").to_dict()

@@ -273,3 +273,14 @@ def test_a_mangled_model_is_refused_or_still_forecasts(model):
 def test_bad_input_is_refused_with_its_cause(model, call, message):
     with pytest.raises(InputError, match=message):
         call(model)
+
+
+def test_a_series_stands_for_a_frame_of_the_target_alone(bare):
+    load, future = FRAME["load"], FRAME.index[SPLIT : SPLIT + 24]
+    model = Forecaster(random_state=0).fit(load[:SPLIT].rename("demand"), generations=1)
+    assert model.layout.target == "demand"
+    assert model.predict(load.rename(None), future).equals(bare.predict(FRAME, future))
+    assert model.backtest(load, START).equals(bare.backtest(FRAME, START))
+    for given in (load.to_numpy(), load.to_dict(), "load.csv", None):
+        with pytest.raises(InputError, match="pass a DataFrame or a Series"):
+            Forecaster().fit(given)
