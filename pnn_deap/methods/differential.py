@@ -63,7 +63,11 @@ def one_to_one(parents: list[Any], offspring: list[Any], k: int) -> list[Any]:
 
 
 def de_preset(genotype: type[Genotype], problem: Problem) -> Preset | None:
-    """Differential evolution: the weights of a fixed network, without gradients."""
+    """Differential evolution: the weights of a fixed network.
+
+    Its own steps use no gradients. On rows of data the genotype `pnn` trains the whole first
+    generation; for a search without any training, choose the genotype `weights`.
+    """
     if genotype.trains_to_express:  # then its genes are not the network's weights
         return None
     return Preset(

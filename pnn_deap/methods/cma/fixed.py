@@ -68,7 +68,11 @@ def _window(state: dict[str, Any]) -> float:
 
 
 def cma_preset(genotype: type[Genotype], problem: Problem) -> Preset | None:
-    """CMA-ES with restarts: the weights of a fixed network, without gradients."""
+    """CMA-ES with restarts: the weights of a fixed network.
+
+    Its own steps use no gradients. On rows of data the genotype `pnn` trains every new individual,
+    the first included; for a search without any training, choose the genotype `weights`.
+    """
     if genotype.trains_to_express:  # then its genes are not the network's weights
         return None
     return replace(
