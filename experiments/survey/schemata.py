@@ -50,6 +50,8 @@ def run(lab):
             shape = [f"`{schema}`", order(schema), defining_length(schema)]
             rows.append([*shape, seen[0], seen[1], least[0], seen[10], least[9]])
         ax.set(xlabel="generation", ylabel="matching strings", title="Observed; dashed: the bound")
-        ax.legend(prop={"family": "monospace"})
+        figure.legend(
+            loc="outside lower center", ncols=3, frameon=False, prop={"family": "monospace"}
+        )
     header = ["schema", "order", "length", "count at 0", "at 1", "bound", "at 10", "bound"]
     lab.table("schemata", "The schema theorem", header, rows)
