@@ -43,7 +43,8 @@ class Additive:
         blocks = [sparse.csr_array(np.ones((len(Y), 1))), *(term.matrix for term in terms)]
         self._matrix = sparse.hstack(blocks, format="csr")
         self._transposed = self._matrix.T
-        self._squares = self._matrix.power(2).T
+        squares = self._matrix.data**2, self._matrix.indices, self._matrix.indptr  # no new indices
+        self._squares = sparse.csr_array(squares, self._matrix.shape).T
         self._widths = [block.shape[1] for block in blocks]
         self._starts = np.cumsum([0, *self._widths[:-1]])
         self._sums_to_one = np.array([False, *(term.sums_to_one for term in terms)])[:, None]

@@ -22,8 +22,7 @@ class Term(NamedTuple):
 def level_term(codes: Integers, n_levels: int, times: Floats | None = None) -> Term:
     """Return a value for each level or, with `times`, a slope on those numbers for each level."""
     entries = np.ones(len(codes)) if times is None else times
-    matrix = sparse.csr_array((entries, codes, np.arange(len(codes) + 1)), (len(codes), n_levels))
-    return Term(matrix, times is None)
+    return Term(_matrix(entries[:, None], codes[:, None], n_levels), times is None)
 
 
 def choose_knots(values: Floats) -> Floats:
@@ -49,15 +48,17 @@ def curve_terms(values: Floats, knots: Floats) -> list[Term]:
     position = np.interp(values, knots, np.arange(len(knots)))
     left = np.minimum(position.astype(np.int64), len(knots) - 2)
     share = position - left
-    entries = np.column_stack([1 - share, share]).ravel()
-    places = np.column_stack([left, left + 1]).ravel()
-    starts = 2 * np.arange(len(values) + 1)
-    return [
-        line,
-        Term(sparse.csr_array((entries, places, starts), (len(values), len(knots))), True),
-    ]
+    entries, places = np.column_stack([1 - share, share]), np.column_stack([left, left + 1])
+    return [line, Term(_matrix(entries, places, len(knots)), True)]
 
 
 def all_curve_terms(numbers: Floats) -> list[Term]:
     """Return the `curve_terms` of every column of (rows, numbers)."""
     return [term for column in numbers.T for term in curve_terms(column, choose_knots(column))]
+
+
+def _matrix(entries: Floats, places: Integers, n_columns: int) -> sparse.csr_array:
+    """Return the matrix that has each row's entries in its places. 32-bit indices save memory."""
+    starts = np.arange(0, entries.size + 1, entries.shape[1], dtype=np.int32)
+    parts = entries.ravel(), places.ravel().astype(np.int32), starts
+    return sparse.csr_array(parts, (len(entries), n_columns))
