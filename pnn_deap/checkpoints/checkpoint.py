@@ -19,15 +19,8 @@ from pnn_deap.evolution.recording import reconsider, standing
 from pnn_deap.evolution.run import Run
 from pnn_deap.evolution.state import State
 from pnn_deap.registry import OWN_PACKAGE
-from pnn_deap.storage import (
-    PathLike,
-    digest,
-    from_plain,
-    locked,
-    read_document,
-    remove_drafts,
-    write_document,
-)
+from pnn_deap.safe_files import PathLike, locked, remove_drafts
+from pnn_deap.storage import digest, from_plain, read_document, write_document
 
 VERSION = 2
 # Checkpoints are this many seconds apart, or further if they would take over this share of the run.

@@ -78,7 +78,7 @@ def main(args: argparse.Namespace) -> None:
     from pnn_deap import findings
     from pnn_deap.files.table_fit import TableFitter
     from pnn_deap.files.tables import table_notes
-    from pnn_deap.storage import write_atomically
+    from pnn_deap.safe_files import write_atomically
 
     frame = read(args, check_width=partial(_check_width, args))
     options = {name: getattr(args, name) for name in _FITTER_OPTIONS}

@@ -42,7 +42,7 @@ def write_forecast(forecast: Any, path: Path, table: Path) -> None:
     """Write the forecast in one step, for no more readers than its `table` has."""
     from pnn_deap.files.tables import write_table
     from pnn_deap.run_folders.folder import rewriting
-    from pnn_deap.storage import restrict, write_atomically
+    from pnn_deap.safe_files import restrict, write_atomically
 
     write_table(forecast, text := io.StringIO())
     path.parent.mkdir(parents=True, exist_ok=True)

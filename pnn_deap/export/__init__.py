@@ -11,7 +11,7 @@ from pnn_deap.export.c_source import c_source
 from pnn_deap.export.interface import Interface
 from pnn_deap.export.precision import PRECISIONS, deviation_note, largest_deviation, run_as_c
 from pnn_deap.export.python_source import python_source
-from pnn_deap.storage import PathLike, write_atomically
+from pnn_deap.safe_files import PathLike, write_atomically
 
 SUFFIXES = {"onnx": ".onnx", "c": ".c", "python": ".py"}
 

@@ -6,7 +6,8 @@ from typing import Any
 from pnn_deap import registry
 from pnn_deap.errors import InputError, PluginError
 from pnn_deap.networks.base import Network
-from pnn_deap.storage import PathLike, from_plain, read_document, to_plain, write_document
+from pnn_deap.safe_files import PathLike
+from pnn_deap.storage import from_plain, read_document, to_plain, write_document
 
 VERSION = 2  # version 1 lacks fields that have defaults, such as the link
 # A file names one of these kinds or an installed kind of network, and never a class, so that it

@@ -14,8 +14,8 @@ from pnn_deap.forecasting.selection import evolve_waves
 from pnn_deap.problems.data import Regression, Sequences
 from pnn_deap.running.evolve import evolve
 from pnn_deap.running.result import Result
+from pnn_deap.safe_files import PathLike
 from pnn_deap.settings import use
-from pnn_deap.storage import PathLike
 from pnn_deap.toolbox import make_toolbox
 
 _SMALL = {"pnn": use("pnn", max_nodes=6, inputs_per_node=2), "joint": use("joint", max_nodes=6)}

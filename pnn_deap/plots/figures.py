@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any
 
-from pnn_deap.storage import PathLike
+from pnn_deap.safe_files import PathLike
 
 
 def axes(ax: Any = None, **options: Any) -> Any:

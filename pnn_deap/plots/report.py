@@ -20,7 +20,7 @@ from pnn_deap.plots import fitted, table_figures
 from pnn_deap.plots.effects import MOST_EFFECTS
 from pnn_deap.plots.figures import png
 from pnn_deap.plots.interactions import interacting_pairs
-from pnn_deap.storage import write_atomically
+from pnn_deap.safe_files import write_atomically
 
 Drawing = Callable[[TableFit, Any], None]
 

@@ -31,7 +31,7 @@ from pnn_deap.run_folders.replacement import (
     check_room,
     complete_replacement,
 )
-from pnn_deap.storage import locked, remove_drafts
+from pnn_deap.safe_files import locked, remove_drafts
 
 
 @contextmanager

@@ -29,7 +29,7 @@ from pnn_deap.run_folders.replacement import (
     remove_files,
     replace_run,
 )
-from pnn_deap.storage import locked, rename, restrict
+from pnn_deap.safe_files import locked, rename, restrict
 
 LOCK, DRAFTS, _UNFINISHED = ".run.lock", ".run-drafts", ".unfinished-run-"
 

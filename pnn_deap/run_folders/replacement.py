@@ -13,7 +13,7 @@ from pathlib import Path
 
 from pnn_deap.errors import InputError
 from pnn_deap.run_folders.manifest import COPIES, MANIFEST, Manifest, read_manifest
-from pnn_deap.storage import remove_drafts, rename, restrict
+from pnn_deap.safe_files import remove_drafts, rename, restrict
 
 DECIDED = ".replacing"
 

@@ -12,7 +12,8 @@ import msgspec
 
 from pnn_deap.files.models import save
 from pnn_deap.running.result import Result, objective_names
-from pnn_deap.storage import to_plain, write_atomically
+from pnn_deap.safe_files import write_atomically
+from pnn_deap.storage import to_plain
 
 
 def write_run(folder: Path, result: Result, model: Any, extra: dict[str, Any]) -> None:

@@ -26,7 +26,7 @@ from pnn_deap.running.arguments import (
 from pnn_deap.running.progress import progress_bar
 from pnn_deap.running.result import Result
 from pnn_deap.running.signals import StopRequest, catching_signals
-from pnn_deap.storage import PathLike
+from pnn_deap.safe_files import PathLike
 
 Callback = Callable[[Result], Any]
 

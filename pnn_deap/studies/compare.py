@@ -15,7 +15,8 @@ from pnn_deap.limits import MAX_SEEDS
 from pnn_deap.networks.base import Network
 from pnn_deap.parallel.workers import Workers
 from pnn_deap.problems.base import Problem
-from pnn_deap.storage import PathLike, digest, locked
+from pnn_deap.safe_files import PathLike, locked
+from pnn_deap.storage import digest
 from pnn_deap.studies.methods import Evolution, Method, checked_methods
 from pnn_deap.studies.run import Record, run
 from pnn_deap.studies.store import Place, Plan, Store, Terms, read_plan, write_plan

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pnn_deap.files.tables import write_table
-from pnn_deap.storage import write_atomically
+from pnn_deap.safe_files import write_atomically
 from pnn_deap.studies import figures
 from pnn_deap.studies.findings import budget
 from pnn_deap.studies.tables import Table, as_html, figure, latex, markdown

@@ -13,7 +13,7 @@ from scipy.stats import rankdata
 from pnn_deap.checks import Floats, unknown
 from pnn_deap.errors import InputError
 from pnn_deap.networks.base import Network
-from pnn_deap.storage import PathLike
+from pnn_deap.safe_files import PathLike
 from pnn_deap.studies import figures, findings, report, statistics, tables
 from pnn_deap.studies.run import Record
 from pnn_deap.studies.store import Place, Plan, Store, read_plan

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from pnn_deap import storage
+from pnn_deap import safe_files
 from pnn_deap.cli.main import build_parser, main
 from pnn_deap.cli.runs import open_run
 from pnn_deap.errors import InputError
@@ -25,7 +25,7 @@ OUT, TABLE = Path("out"), Path("table.csv")
 @pytest.fixture(autouse=True)
 def in_a_folder_with_a_table(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(storage, "_RENAME_PAUSES", (0, 0))
+    monkeypatch.setattr(safe_files, "_RENAME_PAUSES", (0, 0))
     TABLE.write_text("x,y\n" + "".join(f"{n},{n}.25\n" for n in range(9)))
     umask = os.umask(0o022)
     yield
