@@ -111,7 +111,7 @@ def mostly_blank(column: pd.Series) -> bool:
 def _labels(column: pd.Series, blank_is_no: bool) -> pd.Series:
     """Return the cells as text, with one spelling for every way to write yes, and no."""
     text = to_text(column)
-    labels = text.map({label: _spelled(label) for label in text.dropna().unique()})
+    labels = text.map({label: _spelled(label) for label in text.dropna().unique()}).astype(object)
     return labels.fillna("0") if blank_is_no else labels
 
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from pnn_deap.checks import Integers, unknown, whole_number
+from pnn_deap.checks import Integers, optional_flag, unknown, whole_number
 from pnn_deap.errors import InputError
 from pnn_deap.files.tables import find_column, stated_codes
 from pnn_deap.forecasting.blocks import forecast_blocks
@@ -71,8 +71,9 @@ class Forecaster:
         **parts: Any,
     ) -> None:
         self.horizon = whole_number("horizon", horizon, 1)
-        for name in set(parts).difference(_PARTS):
-            raise unknown("setting", name, [*_PARTS, *_SETTINGS])
+        if strange := sorted(set(parts).difference(_PARTS)):
+            raise unknown("setting", strange[0], [*_PARTS, *_SETTINGS])
+        feedback = bool(optional_flag("feedback", feedback))
         self.genotype, self.feedback, self.parts = genotype, feedback, parts
         self.random_state = random_state
         self.missing: list[float] | None = None
@@ -94,6 +95,8 @@ class Forecaster:
         `options`, such as `generations` or `progress`, go to `evolve`. Here and in the other
         methods, a Series that is indexed by time stands for a frame of the target alone.
         """
+        if np.ndim(target):
+            raise InputError("target holds values; put them in the frame, and name that column")
         if isinstance(frame, pd.Series) and isinstance(frame.name, str):
             target = frame.name
         frame = as_frame("frame", frame, target)
@@ -131,7 +134,8 @@ class Forecaster:
         """Like `predict`, with columns forecast, lower and upper. The ends stop at the horizon."""
         layout = self._model.layout
         history, future = as_frame("history", history, layout.target), as_frame("future", future)
-        before, ahead = stamps_of(history, layout), stamps_of(future, layout)
+        # Each by itself, since one may be stamped in UTC and the other on the local clock.
+        before, ahead = (layout.on_own_clock(stamps_of(each, layout)) for each in (history, future))
         earlier = np.flatnonzero(before.instants < ahead.instants.min())
         history, before = history.iloc[earlier], before.take(earlier)
         target = layout.read_target(history)
@@ -231,6 +235,10 @@ class Forecaster:
         forecaster._state = stored.day_model(), stored.intervals, stored.set_aside
         forecaster.missing = stored.missing
         return forecaster
+
+    def __repr__(self) -> str:
+        what = "not fitted" if self._state is None else f"of {self.layout.target!r}"
+        return f"<Forecaster {what}, horizon={self.horizon}>"
 
     @property
     def _fitted(self) -> tuple[DayModel, Intervals, SetAside]:

@@ -38,8 +38,12 @@ def rows_to_fit(
     frame: pd.DataFrame, target: Any, time: Any, horizon: int, place: Place
 ) -> tuple[SeriesLayout, Series, int]:
     """Return the rows to fit, and how many of their values have no logarithm."""
+    if isinstance(time, str) and time == frame.index.name and time not in frame.columns:
+        time = None
     if time is not None:
         frame, time = with_time(frame, time, place.zone)
+    if time == target:
+        raise InputError(f"{str(time)!r} is both the time and the target; name two columns")
     stamps, values = Stamps.read(frame, time), to_numbers(frame[target]).values
     known = stamps.instants[~np.isnan(values)]
     if not len(known):

@@ -1,5 +1,6 @@
 """The two searches of a fit, for terms and for a network, which share the caller's options."""
 
+import inspect
 import math
 import time
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from pnn_deap.binding.aliases import Toolbox
-from pnn_deap.checks import Integers, number, whole_number
+from pnn_deap.checks import Integers, number, unknown, whole_number
 from pnn_deap.forecasting.linear import LinearFit
 from pnn_deap.forecasting.selection import evolve_waves
 from pnn_deap.problems.data import Regression, Sequences
@@ -19,6 +20,7 @@ from pnn_deap.settings import use
 from pnn_deap.toolbox import make_toolbox
 
 _SMALL = {"pnn": use("pnn", max_nodes=6, inputs_per_node=2), "joint": use("joint", max_nodes=6)}
+_OPTIONS = set(inspect.signature(evolve).parameters) - {"toolbox"}
 _TERMS_SHARE = 0.3  # of the time that is left when their search starts
 _MOMENT = 1e-3  # seconds; with the time used up, a search still gives its first generation
 
@@ -39,6 +41,8 @@ class Searches:
         parts: dict[str, Any],
         options: dict[str, Any],
     ) -> None:
+        if strange := sorted(set(options) - _OPTIONS):
+            raise unknown("option", strange[0], _OPTIONS)
         genotype = genotype or ("joint" if feedback else "pnn")
         self._genotype = _SMALL.get(genotype, genotype) if isinstance(genotype, str) else genotype
         self._seed, self._parts, self._options = seed, parts, options

@@ -1,10 +1,13 @@
 """Rewrites times as grid operators spell them into the forms that the table reader knows."""
 
+import re
+
 import pandas as pd
 
 _DASH = r"(?: [-\u2013\u2014] | ?[\u2013\u2014] ?| to )"
 _CLOCK = r"\d\d?:\d\d(?::\d\d)?"
-_ZONE_NAME = r"[ \[]+([A-Z][a-z]+/[A-Za-z_/]+)\]?$"
+_ZONE = r"[A-Z][a-z]+/[A-Za-z_/]+"
+_ZONE_NAME = rf"[ \[]+({_ZONE})\]?$"
 # Summer time is marked by DST, a star, a letter, or the zone's abbreviation, such as EDT or CEST.
 _MARK = r"(?<=[\dMm]) ?\(?(?:\*+|[ABXabx]|(?!UTC|GMT)[A-Z]{2,4}[TZ])\)?$"
 _MOST_OFFSETS = 3  # with more endings than this, 01:00-02:00 is a range and not a UTC offset
@@ -46,7 +49,10 @@ def plain_clocks(cells: pd.Series) -> pd.Series:
 
 
 def named_zone(cells: pd.Series) -> str | None:
-    """Return the zone of stamps such as 2024-01-31T14:00Z[Europe/London]."""
+    """Return the zone of pandas' own times, or of stamps like 2024-01-31T14:00Z[Europe/London]."""
+    if isinstance(cells.dtype, pd.DatetimeTZDtype):
+        name = str(cells.dtype.tz)
+        return name if re.fullmatch(_ZONE, name) else None
     if not is_text(cells):
         return None
     names = cells.head(1).astype("str").str.extract(_ZONE_NAME)[0].dropna()

@@ -284,3 +284,30 @@ def test_a_series_stands_for_a_frame_of_the_target_alone(bare):
     for given in (load.to_numpy(), load.to_dict(), "load.csv", None):
         with pytest.raises(InputError, match="pass a DataFrame or a Series"):
             Forecaster().fit(given)
+
+
+@pytest.mark.parametrize("zone", ["Europe/Madrid", "Australia/Sydney", "+05:00"])
+def test_rows_in_utc_give_the_forecast_of_the_same_rows_on_the_local_clock(zone):
+    # The clocks change between the fit and the forecast.
+    local = FRAME.set_axis(pd.date_range("2024-02-01", periods=len(FRAME), freq="h", tz=zone))
+    utc, model, ahead = local.tz_convert("UTC"), fit(local[: 28 * 24]), slice(-24, None)
+    expected = model.predict(local, local[ahead])
+    for history, future in (utc, utc), (utc, local), (local, utc):
+        np.testing.assert_array_equal(model.predict(history, future[ahead]), expected)
+
+
+def test_an_empty_column_and_the_name_of_the_index_change_nothing(bare):
+    frame = FRAME[["load"]][:SPLIT].assign(notes=np.nan).rename_axis("when")
+    model = Forecaster(random_state=0).fit(frame, time="when", generations=1)
+    assert model.to_dict() == bare.to_dict()
+
+
+def test_a_slip_in_the_arguments_of_fit_is_refused_before_any_work():
+    too_short = FRAME[:48]
+    for message, arguments in {
+        "did you mean 'generations'": {"generation": 3},
+        "target holds values": {"target": too_short["load"]},
+        "both the time and the target": {"time": "load"},
+    }.items():
+        with pytest.raises(InputError, match=message):
+            Forecaster().fit(too_short, **arguments)
