@@ -17,6 +17,8 @@ from pnn_deap.errors import InputError
 from pnn_deap.evaluation.evaluator import Evaluator
 from pnn_deap.evaluation.measurer import refuse_own_scoring
 from pnn_deap.evaluation.objectives import checked_objectives
+from pnn_deap.methods.nsga2 import FRONT_POPULATION
+from pnn_deap.methods.variation import with_room_for
 from pnn_deap.presets import Preset, uses_of
 from pnn_deap.problems.base import Problem
 from pnn_deap.settings import Use, one_use, use
@@ -113,7 +115,9 @@ def _for_several_objectives(plan: Preset, changed: Collection[str]) -> Preset:
         names = {use(each).name for each in uses_of(getattr(plan, alias))}
         if alias not in changed and names <= _BY_ONE_VALUE:
             plan = plan.but(**{alias: part})
-    return plan
+    if "population_size" in changed or plan.population_size >= FRONT_POPULATION:
+        return plan
+    return with_room_for(plan, FRONT_POPULATION)
 
 
 def _rewire_as_population(parts: Parts, home: Sequence[str], toolbox: Toolbox) -> None:

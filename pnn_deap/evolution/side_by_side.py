@@ -16,13 +16,14 @@ def mutate_side_by_side(toolbox: Toolbox, generation: Generation) -> None:
     mutate, rng, children = toolbox.steps("mutate"), toolbox.rng, generation.children
     *seeds, afterwards = [rng.getrandbits(64) for _ in range(len(children) + 1)]
 
-    def on_a_thread(place: int) -> None:
-        (children[place],) = mutate(children[place], rng=Random(seeds[place]))
-        toolbox.context.evaluator.known(children[place])  # saves the work for when it is counted
+    def on_a_thread(seeded: tuple[Individual, int]) -> Individual:
+        (child,) = mutate(seeded[0], rng=Random(seeded[1]))
+        toolbox.context.evaluator.known(child)  # saves the work for when it is counted
+        return child
 
     if _is_worth_threads(toolbox, children):
         with one_blas_thread:
-            map_on_cores(on_a_thread, range(len(children)))
+            children[:] = map_on_cores(on_a_thread, list(zip(children, seeds)))
     else:
         for place, seed in enumerate(seeds):
             rng.seed(seed)

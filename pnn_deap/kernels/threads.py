@@ -52,18 +52,18 @@ def share_among_cores(
         future.result()
 
 
-def map_on_cores(function: Callable[[Any], None], items: Sequence[Any]) -> None:
-    """Call the function on each item. Each core takes the next item as soon as it is free."""
-    waiting = deque(items)
+def map_on_cores(function: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
+    """Return the function's value for each item. A core takes the next as soon as it is free."""
+    waiting, results = deque(enumerate(items)), [None] * len(items)
 
     def work() -> None:
         with limit_threads(1):  # the other cores are taken
             while True:
                 try:
-                    item = waiting.popleft()
+                    place, item = waiting.popleft()
                 except IndexError:
                     return
-                function(item)
+                results[place] = function(item)
 
     others = [_pool().submit(work) for _ in range(min(len(items), thread_count()) - 1)]
     try:
@@ -74,6 +74,7 @@ def map_on_cores(function: Callable[[Any], None], items: Sequence[Any]) -> None:
         wait(running)
     for future in running:
         future.result()
+    return results
 
 
 @cache

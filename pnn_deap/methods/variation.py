@@ -19,8 +19,7 @@ def with_usual_variation(
     if default is None:
         return None
     if isinstance(problem, DataProblem):
-        children = default.offspring * default.population_size
-        return default.but(population_size=population_size, offspring=children / population_size)
+        return with_room_for(default, population_size)
     return default.but(
         mate=[],
         mutate=[
@@ -35,3 +34,9 @@ def with_usual_variation(
         stop_at_once=False,
         patience=100,
     )
+
+
+def with_room_for(preset: Preset, population_size: int) -> Preset:
+    """Return the preset with a population of this size, and as many children as it had."""
+    children = preset.offspring * preset.population_size
+    return preset.but(population_size=population_size, offspring=children / population_size)

@@ -86,3 +86,11 @@ def test_deaps_own_algorithm_and_archive_work():
 def test_bad_objectives_are_refused(objectives):
     with pytest.raises(pnn.InputError, match="objective"):
         paper(objectives=objectives)
+
+
+def test_several_objectives_get_a_population_that_can_hold_a_front():
+    both = {"objectives": ("error", "parameters"), "seed": 0}
+    preset = pnn.make_toolbox("f1(side=8)", **both).preset
+    assert (preset.population_size, round(preset.offspring * 20)) == (20, 2)
+    small = pnn.use("hybrid", population_size=6)
+    assert pnn.make_toolbox("f1(side=8)", preset=small, **both).preset.population_size == 6

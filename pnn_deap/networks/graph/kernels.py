@@ -16,7 +16,7 @@ from pnn_deap.kernels.exponential import exp
 
 TRANSFERS = ("linear", "sigmoid", "tanh", "gaussian", "relu")
 _LINEAR, _SIGMOID, _TANH, _GAUSSIAN, _RELU = range(5)
-_BLOCK = 256
+BLOCK = 256
 _NEGLIGIBLE = 1e-12  # products of tinier derivatives would be subnormal, and far slower
 _index = np.uint64  # a signed index is tested for being negative, which stops vectorisation
 
@@ -88,8 +88,8 @@ def run_rows(rows, columns, units, nodes, links, weights, state, outputs):  # ty
 def propagate(nodes, links, weights, fresh, values, slopes):  # type: ignore[no-untyped-def]
     """Fill in values and slopes. `fresh` marks where sequences start, and is empty if none do."""
     base, rows = len(values) - len(nodes), values.shape[1]
-    for start in range(0, rows, _BLOCK):
-        a, b = _index(start), _index(min(start + _BLOCK, rows))
+    for start in range(0, rows, BLOCK):
+        a, b = _index(start), _index(min(start + BLOCK, rows))
         for j in range(len(nodes)):
             own = _index(base + j)
             for t in range(a, b):
@@ -118,6 +118,28 @@ def propagate(nodes, links, weights, fresh, values, slopes):  # type: ignore[no-
 
 
 @kernel
+def run_blocks(first, last, rows, columns, units, nodes, links, weights, outputs, finite):  # type: ignore[no-untyped-def]
+    """Like `run_rows` for blocks of rows, without feedback. NaN or inf clears `finite[0]`."""
+    inputs, no_sequences = rows.shape[1], np.empty(0, np.bool_)
+    values, slopes = np.ones((1 + inputs + len(nodes), BLOCK)), np.empty((len(nodes), BLOCK))
+    for start in range(first * BLOCK, min(last * BLOCK, len(rows)), BLOCK):
+        count, faults = min(BLOCK, len(rows) - start), 0
+        for i in range(inputs):
+            low, high, offset, scale = columns[0, i], columns[1, i], columns[2, i], columns[3, i]
+            given, scaled = rows[start:, i], values[1 + i]
+            for t in range(count):
+                faults += not np.isfinite(given[t])
+                scaled[t] = (min(max(given[t], low), high) - offset) / scale
+        if faults:
+            finite[0] = False
+        propagate(nodes, links, weights, no_sequences, values, slopes)
+        for k in range(outputs.shape[1]):
+            value = values[len(values) - outputs.shape[1] + k]
+            for t in range(count):
+                outputs[start + t, k] = value[t] * units[1, k] + units[0, k]
+
+
+@kernel
 def backpropagate(nodes, links, weights, fresh, values, slopes, deltas, gradient):  # type: ignore[no-untyped-def]
     """Add to `gradient`, given the loss's direct derivative by each node's value in `deltas`."""
     base, rows = len(values) - len(nodes), values.shape[1]
@@ -129,8 +151,8 @@ def backpropagate(nodes, links, weights, fresh, values, slopes, deltas, gradient
                     then = step - links[e, 1]
                     gradient[e] += delta * values[links[e, 0], then]
                     deltas[links[e, 0] - base, then] += delta * weights[e]
-    for start in range(0, rows, _BLOCK):
-        a, b = _index(start), _index(min(start + _BLOCK, rows))
+    for start in range(0, rows, BLOCK):
+        a, b = _index(start), _index(min(start + BLOCK, rows))
         for j in range(len(nodes) - 1, -1, -1):
             for t in range(a, b):
                 deltas[j, t] *= slopes[j, t]

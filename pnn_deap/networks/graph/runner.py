@@ -4,10 +4,10 @@ import numpy as np
 
 from pnn_deap.checks import Floats
 from pnn_deap.kernels.threads import share_among_cores
-from pnn_deap.networks.graph.kernels import run_rows
+from pnn_deap.networks.graph.kernels import BLOCK, run_blocks, run_rows
 from pnn_deap.networks.scaling import Scaling
 
-_SHARED_ROWS = 10_000  # fewer are not worth a second core
+_FEW_ROWS = 32  # fewer are quicker one by one than in a block
 
 
 class Runner:
@@ -40,12 +40,13 @@ class Runner:
 
     def independently(self, rows: Floats, weights: Floats) -> Floats:
         """Return the (rows, outputs) of a wiring without feedback, on several cores if it pays."""
-        if len(rows) < _SHARED_ROWS:
+        if len(rows) < _FEW_ROWS:
             return self.in_turn(rows, weights, self.zero_state())
-        outputs = np.empty((len(rows), self._scaling.n_outputs))
-
-        def run(first: int, last: int) -> None:
-            outputs[first:last] = self.in_turn(rows[first:last], weights, self.zero_state())
-
-        share_among_cores(run, len(rows), 8 * len(rows) * len(weights))
+        self._scaling.rows(rows[:1])  # the kernel checks no shape
+        outputs, finite = np.empty((len(rows), self._scaling.n_outputs)), np.ones(1, bool)
+        work = 2 * len(rows) * len(weights)
+        arguments = rows, *self.arguments, weights, outputs, finite
+        share_among_cores(run_blocks, -(-len(rows) // BLOCK), work, *arguments)
+        if not finite[0]:
+            self._scaling.rows(rows)  # raises the error that names the cause
         return outputs

@@ -160,3 +160,13 @@ def test_many_rows_on_two_cores_match_a_few_at_a_time():
         whole = network.predict(X)
     pieces = [network.predict(piece) for piece in np.array_split(X, 50)]
     np.testing.assert_array_equal(whole, np.concatenate(pieces))
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+def test_one_bad_cell_among_many_rows_is_refused(bad):
+    network, rows = GraphNetwork.layered(Scaling.identity(3), [2]), np.zeros((1000, 3))
+    rows[777, 1] = bad
+    with pytest.raises(pnn.InputError, match="X"):
+        network.forward(rows)
+    with pytest.raises(pnn.InputError, match="3 inputs"):
+        network.forward(np.zeros((1000, 4)))
