@@ -13,24 +13,19 @@ from statistics import median
 
 import numpy as np
 from scipy.special import expit
-from sklearn.datasets import make_friedman1
-from sklearn.ensemble import HistGradientBoostingRegressor
 
 import pnn_deap as pnn
 from experiments.benchmarks.ablation import ablation
 from experiments.benchmarks.harness import (
-    duration,
     figure,
-    in_fresh_process,
     make_parser,
     print_header,
     print_machine,
     print_row,
     quiet_peers,
-    rmse,
-    times,
 )
 from experiments.benchmarks.learners import LEARNERS, OURS, load_kernels
+from experiments.benchmarks.sizes import cores, growth, scale
 from experiments.benchmarks.tables import tables
 
 _MIXTURE_TARGET = 0.02  # of the function's standard deviation
@@ -70,47 +65,14 @@ def functions(args):
         print_row(name, found, figure(median(errors)), figure(median(seconds)))
 
 
-def fit_friedman(boosting, rows, inputs, generations):
-    """Return the CPU seconds of a warm fit, and the RMSE on new rows."""
-    X, y = make_friedman1(rows, inputs, noise=1, random_state=0)
-    test, y_test = make_friedman1(20_000, inputs, noise=1, random_state=1)
-    if boosting:
-        model = HistGradientBoostingRegressor(random_state=0)
-    else:
-        pnn.PNNRegressor(generations=1, random_state=0).fit(X[:100, :5], y[:100])  # warms up
-        model = pnn.PNNRegressor(generations=generations, random_state=0)
-    start = time.process_time()
-    model.fit(X, y)
-    return time.process_time() - start, rmse(model.predict(test), y_test)
-
-
-def scale(args):
-    shapes = [(100, 5)] if args.quick else [(100_000, 20), (1_000_000, 20), (100_000, 100)]
-    print_header(
-        "Scale: Friedman's first function, whose noise has an RMSE of 1",
-        *("Rows × inputs", "CPU time", "Test RMSE", "Peak memory", "Boosting's time", "Its RMSE"),
-        *("Its memory", "Time / boosting's", "Time / first row's"),
-    )
-    seconds = []
-    for rows, inputs in shapes:
-        cells, pair = [], []
-        for boosting in (False, True):
-            arguments = boosting, rows, inputs, 1 if args.quick else None
-            (spent, error), megabytes = in_fresh_process(fit_friedman, *arguments)
-            cells += duration(spent), f"{error:.3f}", f"{megabytes:,.0f} MB"
-            pair.append(spent)
-        seconds.append(pair[0])
-        ratios = pair[0] / pair[1], pair[0] / seconds[0]
-        print_row(f"{rows:,} × {inputs}", *cells, *map(times, ratios))
-    print("\nEach fit has its own process. Its memory includes Python and the data.")
-
-
 PARTS = {
     "functions": functions,
     "regression": partial(tables, "regression"),
     "classification": partial(tables, "classification"),
     "ablation": ablation,
     "scale": scale,
+    "growth": growth,
+    "cores": cores,
 }
 
 

@@ -110,7 +110,7 @@ def starts(quick):
 
 def main(argv=None):
     quick = make_parser(__doc__).parse_args(argv).quick
-    cases, seeds = ({10: 5, 30: 3}, range(2)) if quick else ({30: 600, 300: 60}, range(5))
+    cases, seeds = ({10: 5, 30: 3}, range(2)) if quick else ({30: 600, 300: 60}, range(10))
     print_machine(quick)
     columns = "Rows", "Generations", "Run", "A generation", "Mean nodes", "Speed-up", "Scaled"
     print_header(f"The paper's algorithm on f1, warm, over {len(seeds)} seeds", *columns)

@@ -46,11 +46,13 @@ def test_smaller_networks_lower_the_speed_up_and_larger_ones_do_not_raise_it():
 
 def test_accuracy_runs_every_part(capsys, tmp_path):
     found = tables(printed(capsys, accuracy.main, "--cache", tmp_path))
-    functions, regression, rivals, *_, ablated, scale = found
+    functions, regression, rivals, *_, ablated, scale, growth, cores = found
     assert [row["Function"] for row in functions] == ["f1", "f2", "mixtures"]
     assert "parameters" in regression[0]["pnn-deap"] and rivals[0]["Rival"] == "linear"
     assert [row["Method"] for row in ablated] == ["without crossover", "greedy growth"]
     assert float(scale[0]["Test RMSE"]) < 4  # the target's deviation is 5
+    assert [row["Job"] for row in growth] == ["3 outputs", "10 classes", "60 columns"]
+    assert [row["Rows"] for row in cores] == 3 * ["60"]
 
 
 def test_a_fit_is_reused_only_for_the_same_rows(tmp_path):
