@@ -35,15 +35,14 @@ def forecast_blocks(
     # The blocks between the fit and the start are forecast too, to see how the intervals held.
     earlier = np.arange(start - horizon, -1, -horizon)[::-1]
     earlier = earlier[earliest[earlier] >= known[0] + MIN_HISTORY_DAYS * period]
-    earlier = (
-        earlier[timeline.wall[earlier] > layout.last_time] if layout.last_time else earlier[:0]
-    )
+    earlier = earlier[timeline.wall[earlier] > (layout.last_time or np.inf)]
     firsts = np.append(earlier, np.arange(start, positions.max() + 1, length))
     steps = np.arange(firsts[0], positions.max() + 1)
+    # `firsts` and `steps` count elapsed time; `origins` and `places` are them on the wall clock.
     block, places = np.searchsorted(firsts, steps, "right") - 1, timeline.wall_steps[steps]
     origins = earliest[firsts]
     ahead, ends = places - origins[block], origins + 1
-    np.maximum.at(ends, block, places + 1)
+    np.maximum.at(ends, block, places + 1)  # each block ends after its last place
 
     series = with_profile(series, layout, model.profile)
     rolling = Rolling(model, series, int(origins[-1]))

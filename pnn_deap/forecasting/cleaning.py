@@ -57,6 +57,7 @@ def with_columns_ranked(layout: SeriesLayout, series: Series) -> SeriesLayout:
     known = ~np.isnan(changes)
     weekly = np.arange(len(changes))[known] % (7 * period)
     changes = changes[known]
+    # What every week does is no column's doing, so its mean is taken out.
     changes -= (np.bincount(weekly, changes) / np.maximum(np.bincount(weekly), 1))[weekly]
     changes = np.clip(changes, *np.quantile(changes, [0.01, 0.99]))
     views = []
@@ -79,7 +80,7 @@ def cleaned(layout: SeriesLayout, series: Series) -> tuple[Series, SetAside]:
     """Return the series as if it had always been at its last level, with odd values softened."""
     period, length = series.period, len(series.observed)
     unfitted = replace(layout, last_time=None)
-    days = range(first_followed_day(unfitted, series), (length - series.first_day) // period)
+    days = range(first_followed_day(unfitted, series), series.day_of(length))
 
     def followed(learned_from: Series) -> Course:
         model, usual = _rough_model(layout, learned_from)
@@ -92,8 +93,8 @@ def cleaned(layout: SeriesLayout, series: Series) -> tuple[Series, SetAside]:
     course = followed(series)
     if np.ptp(course.levels, axis=0).any():  # the change misled the model that measured it
         course = followed(_with_target(series, course.cleaned[:length]))
-    # The first week has no forecasts to be judged by.
     observed = Level(*course.levels[days.stop]).apply(course.cleaned[:length])
+    # The first week has no forecasts, so it is judged backwards, by the fortnight after it.
     opening = slice(series.first_day + days.start * period)
     wild = _unexplained(layout, series, slice(length - 1, None, -1))
     odd = course.odd[:length].copy()
@@ -112,7 +113,9 @@ def cleaned(layout: SeriesLayout, series: Series) -> tuple[Series, SetAside]:
         (date(series.first_day + day * period), size(day + 1) / (size(day) or 1)) for day in moved
     )
     dates = tuple(dict.fromkeys(date(step) for step in np.flatnonzero(odd).tolist()))
-    return _with_target(series, observed), SetAside(0, int(odd.sum()), dates, changes)
+    return _with_target(series, observed), SetAside(
+        odd=int(odd.sum()), odd_dates=dates, changes=changes
+    )
 
 
 def _rough_model(layout: SeriesLayout, series: Series) -> tuple[DayModel, Floats]:
@@ -122,9 +125,8 @@ def _rough_model(layout: SeriesLayout, series: Series) -> tuple[DayModel, Floats
         layout, _with_target(series, np.where(wild, np.nan, series.observed))
     )
     names = [name for name in terms.names if name not in terms.groups["nodes"]]
-    count = len(names)
-    waves = np.clip(_ROUGH_COEFFICIENTS // count, 1, min(_ROUGH_WAVES, series.period))
-    fit = LinearFit(names, terms.pick(names), goal, np.full(count, waves))
+    waves = np.clip(_ROUGH_COEFFICIENTS // len(names), 1, min(_ROUGH_WAVES, series.period))
+    fit = LinearFit(names, terms.pick(names), goal, np.full(len(names), waves))
     linear = fit.fitted(fit.waves)
     errors = goal - linear.predict(terms.pick(linear.names))
     usual = yardstick(fit.optimism * errors)
@@ -135,8 +137,9 @@ def _unexplained(layout: SeriesLayout, series: Series, order: slice) -> np.ndarr
     """Mark the values that are wild for the fortnight before them, while no known column is."""
     least = np.log(2.5) if layout.scale.log else _WILD_IN_UNITS
     wild = is_wild(series.observed[order], layout.period, least)
-    for values in (*series.quantities[:, 0], *series.flags) if wild.any() else ():
-        wild &= ~is_wild(values[order], layout.period, 0.5)
+    if wild.any():
+        for values in (*series.quantities[:, 0], *series.flags):
+            wild &= ~is_wild(values[order], layout.period, 0.5)
     return wild
 
 

@@ -1,5 +1,6 @@
 """Walks through a history day by day, and records what the model knew at the start of each."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -32,7 +33,10 @@ class Course:
     recurring: RecurringErrors
 
     def at_own_levels(self, series: Series, past: slice, today: int) -> Floats:
-        """Return the (days, steps) up to `today` as they were, but for odd values that passed."""
+        """Return the (days, steps) up to `today`, with their changes of level left in.
+
+        An odd value is softened, unless the next day confirmed it as the start of a new level.
+        """
         shape = -1, series.period
         seen = series.filled[past].reshape(shape)
         after = self.levels[today + 1 - len(seen) : today + 1]
@@ -42,10 +46,9 @@ class Course:
 
 
 def first_followed_day(layout: SeriesLayout, series: Series) -> int:
-    """Of the fitted days only the last year is read, and of any history the first week is lags."""
-    first_value = int(np.isnan(series.observed).argmin())
-    after_a_week = -((series.first_day - first_value) // series.period) + MIN_HISTORY_DAYS
-    return max(after_a_week, _first_new_day(layout, series) - YEAR - 2)
+    """Return the first day to follow: a year before the fit's end, if it has a week before it."""
+    first_whole_day = math.ceil((series.first_value - series.first_day) / series.period)
+    return max(first_whole_day + MIN_HISTORY_DAYS, _first_new_day(layout, series) - YEAR - 2)
 
 
 def follow(
@@ -109,4 +112,4 @@ def _first_new_day(layout: SeriesLayout, series: Series) -> int:
     if layout.last_time is None:
         return 0
     last_step = (layout.last_time - int(series.wall[0])) // layout.step
-    return (last_step - series.first_day) // series.period + 1
+    return series.day_of(last_step) + 1

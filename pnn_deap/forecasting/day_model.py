@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from pnn_deap.checks import Floats, Integers
 from pnn_deap.forecasting.adaptation import Adaptation
@@ -58,9 +59,7 @@ def fit_carry(errors: Floats) -> Floats:
     """Fit an autoregression to the (days, steps of the day) errors."""
     order = min(3, errors.shape[1] - 1)
     padded = np.pad(errors, ((0, 0), (order, 0)))
-    rows = np.lib.stride_tricks.sliding_window_view(padded, order + 1, axis=1).reshape(
-        -1, order + 1
-    )
+    rows = sliding_window_view(padded, order + 1, axis=1).reshape(-1, order + 1)
     rows = rows[~np.isnan(rows).any(axis=1)]
     carry = np.linalg.lstsq(rows[:, :-1], rows[:, -1])[0][::-1]
     growth = np.abs(np.roots([1, *-carry])).max(initial=0)

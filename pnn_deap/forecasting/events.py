@@ -13,7 +13,7 @@ from pnn_deap.errors import InputError
 
 _WEEKS_AROUND = (-4, -3, -2, -1, 1, 2, 3, 4)
 _LARGE = 6  # times an ordinary step's median departure; the linear part learns smaller effects
-_LEAST = np.log(1.2)  # ... and those below 20%, however steady the series
+_LEAST = np.log(1.2)  # it also learns any effect below 20%, however steady the series
 _SHUT = 1e-6  # a smaller factor is a closure
 
 

@@ -1,5 +1,6 @@
 """Fits the day model and its intervals to a series."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -25,7 +26,7 @@ _FOLDS = 5
 _WAVES = 12  # the most that a term may have
 _COLUMN_WAVES = 400  # shared by the terms of all known columns
 _EXCESS_SHARE = 0.3  # of the forecast; the rest is the direct model's
-_CALIBRATION_DAYS = 1500  # forecast to measure the errors by lead
+_CALIBRATION_DAYS = 1500  # about so many days are forecast, to measure the errors at each lead
 _LEAST_REACH = 0.15  # a few weeks do not show how far the level wanders by itself
 
 
@@ -75,7 +76,7 @@ def fit_day_model(
     evolver: Evolver,
     feedback: bool,
 ) -> tuple[DayModel, Intervals, Result]:
-    """`series` has been cleaned."""
+    """Return the model of a cleaned `series`, its intervals, and the search for its network."""
     profile = _fit_profile(layout, series)
     series = with_profile(series, layout, profile)
     starts, terms, goal = fitted_days(layout, series)
@@ -83,7 +84,7 @@ def fit_day_model(
     linear = models.fitted(choose_waves(models.direct))
 
     # Runs of up to four weeks are held out, because neighbouring days have similar errors.
-    folds = (np.arange(len(starts)) // min(28, len(starts) // _FOLDS) % _FOLDS)[::-1]
+    folds = _folds(len(starts), longest_run=28)[::-1]
     parts = [models.fitted_on(folds != fold) for fold in range(_FOLDS)]
     values, unseen = terms.pick(parts[0].names), np.empty_like(goal)
     for fold, part in enumerate(parts):
@@ -91,8 +92,8 @@ def fit_day_model(
     values, errors = terms.pick(linear.names), goal - unseen
     effects = np.abs(linear.curves()).mean(axis=0) * values.std(axis=(0, 1))
     names = input_names(layout, terms, dict(zip(linear.names, effects)))
-    # Its own held-out days come from every season.
-    held_out = np.arange(len(starts)) // min(7, len(starts) // _FOLDS) % _FOLDS == _FOLDS - 1
+    # The network's held-out days are shorter runs, so that they come from every season.
+    held_out = _folds(len(starts), longest_run=7) == _FOLDS - 1
     correction, result = evolve_correction(
         terms, names, unseen, errors, held_out, evolver, feedback
     )
@@ -103,6 +104,11 @@ def fit_day_model(
     reach = max(2 * float(excess), _LEAST_REACH)
     adaptation = Adaptation.learn(values, models.precisions(linear.names), usual, reach)
     return replace(model, adaptation=adaptation), intervals, result
+
+
+def _folds(n_days: int, longest_run: int) -> Integers:
+    """Return each day's fold. Runs of neighbouring days are dealt out to the folds in turn."""
+    return np.arange(n_days) // min(longest_run, n_days // _FOLDS) % _FOLDS
 
 
 def _fit_profile(layout: SeriesLayout, series: Series) -> LinearPart:
@@ -131,7 +137,8 @@ def _intervals(
     """Forecast from origins in each fold with the linear part that was fitted without it."""
     period, length = series.period, len(series.observed)
     origins = starts[:, None] + np.arange(0, period, horizon)
-    stride = -(-len(starts) * -(-horizon // period) // _CALIBRATION_DAYS)
+    days_to_forecast = len(starts) * math.ceil(horizon / period)
+    stride = math.ceil(days_to_forecast / _CALIBRATION_DAYS)
     observed = np.append(series.observed, np.full(horizon, np.nan))
     errors, steps = [], []
     for fold, part in enumerate(parts):

@@ -13,7 +13,7 @@ from pnn_deap.errors import InputError
 from pnn_deap.files.tables import find_column, find_columns, match_name, to_numbers
 from pnn_deap.forecasting.columns import learn_columns, mostly_blank
 from pnn_deap.forecasting.forecaster import Forecaster
-from pnn_deap.forecasting.reading import check_future, check_horizon
+from pnn_deap.forecasting.reading import check_distinct, check_future, check_horizon
 from pnn_deap.forecasting.series import MIN_TRAINING_DAYS
 from pnn_deap.forecasting.time_columns import find_time, with_time
 from pnn_deap.forecasting.timeline import DAY, Stamps, Timeline, spell
@@ -51,8 +51,7 @@ class Job:
         target, ignored = find_column(table, target), find_columns(table, ignore)
         table = table.dropna(how="all")
         table, time = with_time(table, time or find_time(table, target), zone)
-        if time == target:
-            raise InputError(f"{str(time)!r} is both the time and the target; name two columns")
+        check_distinct(time, target)
         table = table.drop(columns=list(set(ignored) - {time, target}), errors="ignore")
         stamps, known = Stamps.read(table, time), ~np.isnan(to_numbers(table[target]).values)
         if not known.any():

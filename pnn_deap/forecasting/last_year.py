@@ -6,7 +6,7 @@ from pnn_deap.checks import Floats, Integers
 from pnn_deap.forecasting.recurring import YEAR
 
 _NEAR_DAYS = 2  # these are the day model's alone
-_FADING_DAYS = 14  # ... and then its share falls by a factor of e in this many
+_FADING_DAYS = 14  # after them, its share falls by a factor of e in this many days
 _OWN_DAY, _PRIOR_DAYS = 0.3, 30  # the weight of last year's own day, and what that guess is worth
 _GROWTH_DAYS = 182  # growth since last year is the mean over this many
 _ALIKE_DAYS = 10  # days this close have much the same weather, so they count as one

@@ -14,6 +14,7 @@ from pnn_deap.checks import Floats, Integers, expect_shape
 from pnn_deap.errors import InputError
 
 MAX_WAVES = 24
+_PASSES = 4
 _OBSERVATIONS_A_DAY = 12  # errors within a day are alike, so finer steps tell no more
 
 
@@ -106,20 +107,22 @@ class LinearFit:
         self._prior = (0.5 + 0.3 * self._wave**2) * max(365 / len(goal), 1) ** 0.5
         self.decay, self._weights = self._prior, known.astype(np.float64)
         observations = min(period, _OBSERVATIONS_A_DAY) * known.sum() / period
-        for stage in range(4):
+        # The first pass only finds robust weights. The next two also learn the prior, and the
+        # last leaves the equations, the shares and the noise that follow from both.
+        for stage in range(_PASSES):
             self.gram, self.moments, means = self._equations(slice(None), self.waves)
             solution = _ridge(self.gram, self.decay, self.moments)
-            errors = goal - self._part(self.waves, solution, means).predict(
-                values[..., self.waves > 0]
-            )
-            if stage:
+            part = self._part(self.waves, solution, means)
+            errors = goal - part.predict(values[..., self.waves > 0])
+            if stage > 0:
                 self.shares = _determined(self.gram, self.decay)
                 freedom = max(observations - self.shares.sum(), 0.2 * observations)
                 self.optimism = observations / freedom  # new errors over the fitted ones
                 self.noise = max(np.nansum(self._weights * errors**2) / period / freedom, 1e-20)
-            if stage < 3:
+            if stage < _PASSES - 1:
                 self._weights = _robust_weights(errors)
-                self.decay = self._evident_decay(solution) if stage else self.decay
+                if stage > 0:
+                    self.decay = self._evident_decay(solution)
 
     def _evident_decay(self, solution: Floats) -> Floats:
         """Rescale the prior of each term's two slowest waves, and of its others."""

@@ -13,10 +13,12 @@ from pnn_deap.checks import Floats
 from pnn_deap.forecasting.linear import usual_error
 from pnn_deap.forecasting.target import TargetScale
 
-ODD = 9.0  # times the usual error: a value this far off is odd
-_ODD_DAY = 5.5  # ... and so is one this far off, on a day that is on the whole
+# These three are multiples of the usual error.
+ODD = 9.0  # a value this far off is odd
+_ODD_DAY = 5.5  # so is one this far off, if its whole day is too
+_OFF = 3.5  # two days running that are this far off make a change of level
+
 _SMALLEST_ERROR = 1e-3  # of the scaled target; the usual error is taken to be at least this
-_OFF = 3.5  # ... and two days running that are this far off make a change of level
 _EXPLAINS = 0.5  # a new level must leave less than this share of the error
 _RETURN_DAYS = 21  # for this long, one day is enough to return to the level before
 _FARTHEST = 50  # a larger ratio between levels is a start or a stop, which no factor describes

@@ -42,8 +42,7 @@ def rows_to_fit(
         time = None
     if time is not None:
         frame, time = with_time(frame, time, place.zone)
-    if time == target:
-        raise InputError(f"{str(time)!r} is both the time and the target; name two columns")
+    check_distinct(time, target)
     stamps, values = Stamps.read(frame, time), to_numbers(frame[target]).values
     known = stamps.instants[~np.isnan(values)]
     if not len(known):
@@ -62,6 +61,7 @@ def rows_to_fit(
 
 
 def _place_of(stamps: Stamps, place: Place) -> Place:
+    """Add the zone that the stamps name, and decide whether those without an offset are UTC."""
     named = named_zone(stamps.cells)
     zone = place.zone or named
     if zone is None or stamps.offsets is not None:
@@ -77,6 +77,11 @@ def stamps_of(frame: pd.DataFrame, layout: SeriesLayout) -> Stamps:
     if len(parts) > 1 and all(match_name(columns, part) is not None for part in parts):
         return Stamps.read(*with_time(frame, parts, layout.place.zone, layout.step))
     return Stamps.read(frame, layout.time and match_name(columns, layout.time))
+
+
+def check_distinct(time: Any, target: Any) -> None:
+    if time == target:
+        raise InputError(f"{str(time)!r} is both the time and the target; name two columns")
 
 
 def check_history(target: Floats, before: Stamps, ahead: Stamps) -> None:

@@ -1,5 +1,7 @@
 """Makes the model of one day serve any origin and any horizon."""
 
+import math
+
 import numpy as np
 
 from pnn_deap.checks import Floats, Integers
@@ -12,7 +14,7 @@ from pnn_deap.forecasting.recurring import YEAR
 from pnn_deap.forecasting.series import MIN_HISTORY_DAYS, Series
 from pnn_deap.forecasting.window import MEMORY_DAYS, past_steps
 
-_CELLS = 1_000_000  # of history, held at a time
+_CELLS = 1_000_000  # values of history that one batch of origins may hold in memory
 
 
 class Rolling:
@@ -31,7 +33,7 @@ class Rolling:
             series,
             lambda starts, past: model.day_ahead(series, starts, past, starts + period),
             self._usual,
-            range(first, (last_origin - series.first_day) // period),
+            range(first, series.day_of(last_origin)),
             self._opening_level(min(series.first_day + (first - 1) * period, last_origin)),
             self._coefficients,
         )
@@ -57,7 +59,7 @@ class Rolling:
     def _opening_level(self, step: int) -> Level:
         """A history may start at another level than the fit ended on. Its first week shows it."""
         series, adaptation = self._series, self._model.adaptation
-        first = max(step - 7 * series.period, int(np.isnan(series.observed).argmin()))
+        first = max(step - 7 * series.period, series.first_value)
         week = slice(first, first + 7 * series.period)
         known = ~np.isnan(series.observed[week])
         if series.profile is None or adaptation is None or not known.any():
@@ -67,27 +69,28 @@ class Rolling:
             return Level()
         return Level().moved(observed, expected, self._model.layout.scale)
 
-    def _day_of(self, steps: Integers) -> Integers:
-        return (steps - self._series.first_day) // self._series.period
-
     def _level(self, steps: Integers) -> Floats:
         """Return the gains and the offsets, each as a column."""
         if self._course is None:
             return np.tile(Level(), (len(steps), 1)).T[..., None]
-        return self._course.levels[self._day_of(steps)].T[..., None]
+        return self._course.levels[self._series.day_of(steps)].T[..., None]
 
     def _roll(self, cuts: Integers, origins: Integers, ends: Integers, length: int) -> Floats:
+        """Return `length` steps from each origin. The target is known only before its cut."""
         series, period = self._series, self._series.period
-        starts = cuts - (cuts - series.first_day) % period
-        n_days, (gain, offset) = -((starts - ends) // period), self._level(starts)
+        starts = series.first_day + period * series.day_of(cuts)
+        n_days = np.ceil((ends - starts) / period).astype(np.int64)
+        gain, offset = self._level(starts)
         past = self._filled[past_steps(starts, period)]
+        # Origins within one day share that day's forecast, so it is made once.
         _, one, each = np.unique(starts, return_index=True, return_inverse=True)
         today = self._day(starts[one], past[one], ends[one], starts[one])[each]
         steps = starts[:, None] + np.arange(period)
         seen = np.where(steps < cuts[:, None], series.observed.take(steps, mode="clip"), np.nan)
-        days = np.full((len(origins), n_days.max() + -(-length // period), period), np.nan)
+        days = np.full((len(origins), n_days.max() + math.ceil(length / period), period), np.nan)
         believed, lasting = self._believed((seen - offset) / gain - today, starts)
-        days[:, 0], latest = today + self._carried(believed), today + self._carried(lasting)
+        days[:, 0] = today + self._carried(believed)
+        latest = today + self._carried(lasting)  # today, as the days after it see it
         for day in range(1, n_days.max()):
             shut = series.first_seen[steps % (7 * period)] >= cuts[:, None]
             past = np.hstack([past[:, period:], _held(latest, shut, past[:, -1])])
@@ -99,23 +102,26 @@ class Rolling:
         return gain * np.take_along_axis(days.reshape(len(origins), -1), wanted, axis=1) + offset
 
     def _day(self, starts: Integers, past: Floats, ends: Integers, known_to: Integers) -> Floats:
+        """Return the days that begin at `starts`, by the model as it had adapted at `known_to`."""
         forecast, terms = self._model.day_ahead(self._series, starts, past, ends)
         if self._course is None:
             return forecast
-        origins = self._day_of(known_to)
+        origins = self._series.day_of(known_to)
         moved = self._coefficients.effect(terms, self._course.states[origins])
-        return forecast + moved + self._course.recurring.expected(self._day_of(starts), origins)
+        return (
+            forecast + moved + self._course.recurring.expected(self._series.day_of(starts), origins)
+        )
 
     def _lean_on_last_year(self, days: Floats, starts: Integers, n_days: Integers) -> None:
         """Move the later of each origin's `days`, in place, towards the profile and last year."""
         series, period = self._series, self._series.period
         if self._course is None or series.profile is None or not self._model.layout.has_a_year:
             return
-        first_value = int(np.isnan(series.observed).argmin())
         for row in np.flatnonzero(far_share(n_days - 1)):
             start, count = starts[row], n_days[row]
-            past = slice(start - period * min((start - first_value) // period, 2 * YEAR), start)
-            today, level = int(self._day_of(start)), Level()
+            days_back = min((start - series.first_value) // period, 2 * YEAR)
+            past = slice(start - period * days_back, start)
+            today, level = int(series.day_of(start)), Level()
             seen = self._filled[past].reshape(-1, period)
             unjoined = self._course.at_own_levels(series, past, today)
             changed = np.ptp(self._course.levels[max(today - YEAR, 0) : today + 1], axis=0).any()
@@ -133,7 +139,7 @@ class Rolling:
         """
         if self._course is None:
             return errors, errors
-        limit = ODD * self._usual * self._course.surprises[self._day_of(starts), None]
+        limit = ODD * self._usual * self._course.surprises[self._series.day_of(starts), None]
         directions = np.where(np.abs(errors) > limit, np.sign(errors), 0)
         again = directions == np.pad(directions, ((0, 0), (1, 0)))[:, :-1]
         lasting = softened(errors, limit)
@@ -162,6 +168,5 @@ def first_unknown(series: Series, origins: Integers) -> Integers:
     shut = series.first_seen[steps % (7 * series.period)] > steps
     after_known = (steps + 1) * (shut | ~np.isnan(series.observed))
     cuts = np.maximum.accumulate(after_known)[origins - 1]
-    first = np.isnan(series.observed).argmin()
-    earliest = np.minimum(origins, first + MIN_HISTORY_DAYS * series.period)
+    earliest = np.minimum(origins, series.first_value + MIN_HISTORY_DAYS * series.period)
     return np.maximum(cuts, np.maximum(origins - 7 * series.period, earliest))

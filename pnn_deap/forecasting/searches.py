@@ -2,7 +2,6 @@
 
 import inspect
 import math
-import time
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from pnn_deap.binding.aliases import Toolbox
 from pnn_deap.checks import Integers, number, unknown, whole_number
+from pnn_deap.deadlines import Deadline
 from pnn_deap.forecasting.linear import LinearFit
 from pnn_deap.forecasting.selection import evolve_waves
 from pnn_deap.problems.data import Regression, Sequences
@@ -52,7 +52,7 @@ class Searches:
             Sequences(rows, rows[..., 0]) if feedback else Regression(rows[0], rows[0, :, 0])
         )
         limit = options.get("time_limit")
-        self._end = None if limit is None else time.monotonic() + number("time_limit", limit, 0)
+        self._deadline = Deadline(None if limit is None else number("time_limit", limit, 0))
 
     def terms(self, fit: LinearFit) -> Integers:
         checkpoint, generations = self._options.get("checkpoint"), self._options.get("generations")
@@ -80,4 +80,4 @@ class Searches:
         return make_toolbox(problem, self._genotype, seed=self._seed, **self._parts)
 
     def _time_left(self, share: float) -> float | None:
-        return None if self._end is None else max(share * (self._end - time.monotonic()), _MOMENT)
+        return None if self._deadline.seconds is None else max(share * self._deadline.left, _MOMENT)

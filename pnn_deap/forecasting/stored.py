@@ -46,8 +46,8 @@ class Stored:
         if self.profile is not None:
             expect_shape("the profile's intercepts", self.profile.intercepts, (period,))
             strange |= set(self.profile.names).difference(profile.names)
-        for name in strange:
-            raise InputError(f"{name!r} is not one of a forecaster's terms")
+        if strange:
+            raise InputError(f"{min(strange)!r} is not one of a forecaster's terms")
         if self.adaptation is not None:
             expect_shape("means", self.adaptation.means, (period, len(self.linear.names)))
 
@@ -74,10 +74,10 @@ class Stored:
 
     def day_model(self) -> DayModel:
         network = from_record(self.network)
-        shape = len(self.network_terms) + len(OWN_INPUTS), 1
-        if not isinstance(network, Network) or shape != (
-            network.scaling.n_inputs,
-            network.scaling.n_outputs,
+        if not (
+            isinstance(network, Network)
+            and network.scaling.n_inputs == len(self.network_terms) + len(OWN_INPUTS)
+            and network.scaling.n_outputs == 1
         ):
             raise InputError("the forecaster's network does not fit its inputs")
         correction = Correction(self.network_terms, network, self.trust, self.largest_correction)

@@ -76,7 +76,7 @@ def fill_from_past(values: Floats, period: int) -> Floats:
 
 
 def refill(filled: Floats, values: Floats, opened: Floats, span: slice) -> None:
-    """Do that in place, for one `span` of the steps. `opened` is their `first_seen`."""
+    """Fill one `span` in place, as `fill_from_past` does. `opened` is the values' `first_seen`."""
     week, period = len(opened), len(opened) // 7
     filled[span], fading = values[span], 0.5 ** (1 / period)
     for t in (span.start + np.flatnonzero(np.isnan(values[span]))).tolist():

@@ -1,4 +1,8 @@
-"""The candidate inputs for one day, from the four weeks before it.
+"""The terms: the candidate inputs for one day, from the four weeks before it.
+
+The *profile* is a regression of the target on the calendar and the known columns alone, and the
+*excess* is the target less the profile. An *echo* is a column or a holiday on an earlier day,
+which lets the model take its effect out of that day's target.
 
 Stored models name their terms, so a term's meaning never changes once it is released.
 """
@@ -16,7 +20,7 @@ from pnn_deap.forecasting.load_terms import excess_terms, load_terms
 from pnn_deap.forecasting.series import Series
 from pnn_deap.forecasting.window import MEMORY_DAYS, Term, Window
 
-_ECHOES = ("past week", "days before")  # the endings of terms that only offset the lags
+_ECHOES = ("past week", "days before")  # the endings of the calendar's echoes
 
 
 class Terms(NamedTuple):

@@ -25,6 +25,7 @@ _DATE_PARTS = (("year", "yr", "yyyy"), ("month", "mo", "mon", "mm"), ("day", "dy
 _NUMBERED = re.compile(r"period|interval|slot|block|^(sp|ptu|isp)$", re.IGNORECASE)
 _HOURS = re.compile(r"hour|time|^(hr|he|hh)(?![a-z])|hora|heure|stunde|zeit", re.IGNORECASE)
 _MINUTES = re.compile(r"^min(ute)?s?$", re.IGNORECASE)
+_REPEATED = 0.4  # with two or more rows for each time, at least half of the rows are repeats
 _STEPS = (60, 30, 15, 10, 5)  # the lengths of numbered periods, in minutes
 _CHANGE_AT = 120  # without a zone, clocks are taken to change at this minute of the day
 _CHANGE_MONTHS = (3, 4, 9, 10)  # in which clocks go forward, north or south of the equator
@@ -46,10 +47,11 @@ def find_time(table: pd.DataFrame, target: Any) -> list[Any]:
         raise InputError(f"name the column of times with --time (columns of dates: {found})")
     columns = dates or parts
     days = _dates(table, columns).dropna()
-    if (days != days.normalize()).any() or days.duplicated().mean() < 0.4:
+    if (days != days.normalize()).any() or days.duplicated().mean() < _REPEATED:
         return columns
+    # While many rows still share a time, add a finer column: the hour, and then the minute.
     for patterns in (_HOURS, _NUMBERED), (_MINUTES, _NUMBERED):
-        if table.duplicated(columns).mean() > 0.4:
+        if table.duplicated(columns).mean() > _REPEATED:
             others = table.columns.drop(columns)
             named = [name for each in patterns for name in others if each.search(str(name))]
             columns = columns + (named or [name for name in others if _is_clock(table[name])])[:1]
@@ -156,5 +158,6 @@ def _span(minutes: Floats) -> pd.TimedeltaIndex:
 
 
 def _refuse_outside(column: pd.Series, numbers: Floats, most: int, what: str) -> None:
-    for row in np.flatnonzero((numbers < 0) | (numbers > most)).tolist():
+    if (outside := (numbers < 0) | (numbers > most)).any():
+        row = int(outside.argmax())
         raise InputError(f"{locate(column, row)}: {numbers[row]:g} is not {what}")

@@ -1,13 +1,10 @@
 """Rewrites times as grid operators spell them into the forms that the table reader knows."""
 
-import re
-
 import pandas as pd
 
 _DASH = r"(?: [-\u2013\u2014] | ?[\u2013\u2014] ?| to )"
 _CLOCK = r"\d\d?:\d\d(?::\d\d)?"
-_ZONE = r"[A-Z][a-z]+/[A-Za-z_/]+"
-_ZONE_NAME = rf"[ \[]+({_ZONE})\]?$"
+_ZONE_NAME = r"[ \[]+([A-Z][a-z]+/[A-Za-z_/]+)\]?$"
 # Summer time is marked by DST, a star, a letter, or the zone's abbreviation, such as EDT or CEST.
 _MARK = r"(?<=[\dMm]) ?\(?(?:\*+|[ABXabx]|(?!UTC|GMT)[A-Z]{2,4}[TZ])\)?$"
 _MOST_OFFSETS = 3  # with more endings than this, 01:00-02:00 is a range and not a UTC offset
@@ -40,7 +37,7 @@ def plain_times(cells: pd.Series) -> pd.Series:
 
 
 def plain_clocks(cells: pd.Series) -> pd.Series:
-    """Do the same for a column of times of day, such as 00:00 - 00:30, 23.00.00, HE02 or 2B."""
+    """Return plain times of day, for cells such as 00:00 - 00:30, 23.00.00, HE02 or 2B."""
     if not is_text(cells):
         return cells
     text = _replace(cells.astype("str").str.strip(), r"^[A-Za-z]+ ?(?=\d)", "")
@@ -51,8 +48,9 @@ def plain_clocks(cells: pd.Series) -> pd.Series:
 def named_zone(cells: pd.Series) -> str | None:
     """Return the zone of pandas' own times, or of stamps like 2024-01-31T14:00Z[Europe/London]."""
     if isinstance(cells.dtype, pd.DatetimeTZDtype):
-        name = str(cells.dtype.tz)
-        return name if re.fullmatch(_ZONE, name) else None
+        zone = cells.dtype.tz
+        name = getattr(zone, "key", None) or getattr(zone, "zone", None)  # zoneinfo's, or pytz's
+        return None if name == "UTC" else name
     if not is_text(cells):
         return None
     names = cells.head(1).astype("str").str.extract(_ZONE_NAME)[0].dropna()

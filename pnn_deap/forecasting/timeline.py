@@ -43,13 +43,15 @@ class Stamps:
     @classmethod
     def parse(cls, cells: pd.Series) -> "Stamps":
         times = to_times(plain_times(cells))
-        for row in np.flatnonzero(times.local.isna()).tolist():
-            raise InputError(f"{locate(cells, row)}: the time is missing; fill in or drop the row")
+        if (empty := times.local.isna()).any():
+            place = locate(cells, int(empty.argmax()))
+            raise InputError(f"{place}: the time is missing; fill in or drop the row")
         wall = _minutes(times.local)
         return cls(cells, wall, None if times.utc is None else wall - _minutes(times.utc))
 
     @property
     def instants(self) -> Integers:
+        """The times in UTC or, if the table gives no offsets, on the wall clock."""
         return self.wall if self.offsets is None else self.wall - self.offsets
 
     def take(self, rows: np.ndarray) -> "Stamps":
@@ -57,6 +59,7 @@ class Stamps:
         return Stamps(self.cells.iloc[rows], self.wall[rows], offsets)
 
     def then(self, later: "Stamps") -> "Stamps":
+        """Return these rows, followed by the `later` ones."""
         if (self.offsets is None) != (later.offsets is None):
             raise InputError("the history and the future must both have UTC offsets, or neither")
         offsets = None
@@ -85,8 +88,9 @@ class Stamps:
         for gap in np.flatnonzero(gaps > max(_STRAY_GAP, 3 * np.median(gaps if len(gaps) else 0))):
             early, late = gap < _STRAY_ROWS, len(gaps) - gap <= _STRAY_ROWS
             if early or late:
+                stray = order[gap + 1] if late else order[gap]
                 raise InputError(
-                    f"{self.name(order[gap + late])} is {gaps[gap] // DAY:,} days "
+                    f"{self.name(stray)} is {gaps[gap] // DAY:,} days "
                     f"{'after' if late else 'before'} the other rows; correct its time or drop it"
                 )
 
@@ -110,9 +114,12 @@ class Timeline:
         # Rows that are hours or a day apart may keep to the wall clock when it changes.
         if step == DAY:
             clock = stamps.wall - stamps.wall % DAY
+        elif step > 60 and not np.ptp(stamps.wall % step):
+            clock = stamps.wall
         else:
-            clock = stamps.wall if step > 60 and not np.ptp(stamps.wall % step) else stamps.instants
-        for row in np.flatnonzero(clock % step != _commonest(clock % step)).tolist():
+            clock = stamps.instants
+        if (off_grid := clock % step != _commonest(clock % step)).any():
+            row = int(off_grid.argmax())
             raise InputError(
                 f"{stamps.name(row)} falls between the other rows, which are {spell_step(step)} "
                 "apart; correct its time or drop it"
@@ -167,11 +174,11 @@ class Timeline:
         clash = self.positions[first] == self.positions[second]
         clash &= target[first] != target[second]
         no_offsets = self.stamps.offsets is None and self.step <= 60
-        change = -np.inf
+        change = -np.inf  # the first repeated time of the latest year
         for a, b in zip(first[clash], second[clash]):
             wall = self.stamps.wall[a]
             change = wall if wall - change > 300 * DAY else change
-            at_night = (wall + 60) % DAY < 5 * 60
+            at_night = (wall + 60) % DAY < 5 * 60  # from 23:00 to 04:00
             if not (no_offsets and at_night and wall - change < 60):
                 raise InputError(
                     f"{self.stamps.name(a)} and {self.stamps.name(b)} have the same time but "
@@ -185,10 +192,10 @@ class Timeline:
             wanted = Stamps.parse(pd.Series([time])).at(place)
         except InputError:
             raise InputError(f"start is {time!r}; pass a time such as '2024-01-31'") from None
-        if wanted.offsets is None or self.stamps.offsets is None or self.step == DAY:
-            reached = self.wall >= wanted.wall[0] - (
-                wanted.wall[0] % DAY if self.step == DAY else 0
-            )
+        if self.step == DAY:
+            reached = self.wall // DAY >= wanted.wall[0] // DAY
+        elif wanted.offsets is None or self.stamps.offsets is None:
+            reached = self.wall >= wanted.wall[0]
         else:
             reached = self.wall - self.offsets >= wanted.instants[0]
         if not reached.any():
@@ -211,6 +218,7 @@ def _minutes(times: pd.DatetimeIndex) -> Integers:
 
 
 def _held(offsets: Floats) -> Integers:
+    """Give each step without a row the offset of the step before."""
     return pd.Series(offsets).ffill().to_numpy().astype(np.int64)
 
 

@@ -286,7 +286,7 @@ def test_a_series_stands_for_a_frame_of_the_target_alone(bare):
             Forecaster().fit(given)
 
 
-@pytest.mark.parametrize("zone", ["Europe/Madrid", "Australia/Sydney", "+05:00"])
+@pytest.mark.parametrize("zone", ["Europe/Madrid", "US/Eastern", "+05:00"])
 def test_rows_in_utc_give_the_forecast_of_the_same_rows_on_the_local_clock(zone):
     # The clocks change between the fit and the forecast.
     local = FRAME.set_axis(pd.date_range("2024-02-01", periods=len(FRAME), freq="h", tz=zone))
