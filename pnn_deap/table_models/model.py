@@ -8,21 +8,20 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from pnn_deap.checks import Floats, number, unknown
+from pnn_deap.checks import Floats, number
 from pnn_deap.errors import InputError
 from pnn_deap.files.features import Features, Readings
 from pnn_deap.files.features.guesses import column_guesses
-from pnn_deap.files.features.kinds import Finite, Number, Text
+from pnn_deap.files.features.kinds import Finite, Number
 from pnn_deap.files.models import from_record, to_record
 from pnn_deap.networks.base import Network
 from pnn_deap.networks.scaling import Scaling
 from pnn_deap.storage import from_plain, to_plain
 from pnn_deap.table_models import text as model_text
-from pnn_deap.table_models.attribution import shares, slopes
+from pnn_deap.table_models.explanations import share_table, slope_table
 from pnn_deap.table_models.formula import formula
+from pnn_deap.table_models.intervals import intervals
 from pnn_deap.table_models.noise import Noise
-
-_SPREADS_IN_A_RANGE = 3.5  # standard deviations, for evenly spread values
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -99,21 +98,7 @@ class TableModel:
             raise InputError("this model predicts classes; predict_proba says how sure it is")
         if not self.noise:
             raise InputError("this model was stored without intervals; fit it again")
-        rows, readings = self._read(X)
-        outputs = self.network.forward(self.scaling.rows(rows))
-        means, beyond = self.scaling.predictions(outputs), self._beyond(rows, readings)
-        codes = [readings[place] for place in self.features.learned] if readings else []
-        widening = np.hypot(1.0, beyond.max(axis=1) / _SPREADS_IN_A_RANGE)
-        bounds = np.empty((*outputs.shape, 2))
-        for k, noise in enumerate(self.noise):
-            # Past the data, a column's trend is trusted no more than its absence.
-            doubt = np.hypot.reduce(beyond * noise.reach, axis=1)
-            doubt *= means[:, k] if self.scaling.link == "log" else 1.0
-            size = np.hypot(widening * noise.size(rows, codes, outputs[:, k]), doubt)
-            bounds[:, k] = means[:, k, None] + np.outer(size, noise.bounds(level))
-        if self.scaling.link == "log":
-            bounds = np.maximum(bounds, 0.0)
-        return bounds[:, 0] if self.scaling.n_outputs == 1 else bounds
+        return intervals(self, *self._read(X), level)
 
     def explain(self, X: Any, output: Any = None) -> pd.DataFrame:
         """Return each column's share of each prediction, and the `baseline`.
@@ -122,23 +107,14 @@ class TableModel:
         `output` names a class or a target. Without it, three or more classes give each row's
         likeliest, and several targets give a level of columns for each.
         """
-        rows = self.scaling.rows(self.inputs(X))
-        parts, baseline = shares(self.network, rows, self.features.slices)
-        parts = np.dstack([self._by_column(parts), np.broadcast_to(baseline, parts.shape[:2])])
-        names = [f"{n} (input)" if n == "baseline" else n for n in self.features.column_names]
-        return self._table(X, rows, parts, [*names, "baseline"], output)
+        return share_table(self, X, output)
 
     def gradient(self, X: Any, output: Any = None) -> pd.DataFrame:
         """Return the slope of the prediction, or of a class's logit, by each column of numbers.
 
         `output` is as in `explain`.
         """
-        rows = self.scaling.rows(self.inputs(X))
-        numbers = {c.name: at.start for c, at in self.features.blocks() if isinstance(c, Number)}
-        found = slopes(self.network, rows, list(numbers.values()))
-        if self.scaling.link == "log":
-            found = found * self.scaling.predictions(self.network.forward(rows))[:, :, None]
-        return self._table(X, rows, found, list(numbers), output)
+        return slope_table(self, X, output)
 
     def guesses(self, frame: pd.DataFrame) -> list[str]:
         """Count and name the cells that are empty, new, or beyond what the model learned from."""
@@ -230,46 +206,6 @@ class TableModel:
             and len(noise.levels) == len(learned)
             and all(len(each) in (0, len(c.levels)) for each, c in zip(noise.levels, learned))
         )
-
-    def _beyond(self, rows: Floats, readings: Readings) -> Floats:
-        """Return how far each used column lies past the training rows, in standard deviations."""
-        low, high = self.scaling.input_range
-        excess = np.maximum(np.maximum(low - rows, rows - high), 0.0) / self.scaling.input_scale
-        beyond = excess[:, [at.start for at in self.features.slices]]
-        beyond[:, [isinstance(column, Text) for column in self.features.used]] = 0.0
-        for place, (column, values) in enumerate(zip(self.features.used, readings)):
-            # A cell that was guessed to be average is about one deviation from that.
-            if isinstance(column, Text):
-                beyond[values < 0, place] = 1.0
-            elif not (isinstance(column, Number) and column.flag_missing):
-                beyond[np.isnan(values), place] = 1.0
-        return beyond
-
-    def _by_column(self, by_used: Floats) -> Floats:
-        used = {column.name for column in self.features.used}
-        is_used = [name in used for name in self.features.column_names]
-        by_column = np.zeros((*by_used.shape[:-1], len(is_used)))
-        by_column[..., is_used] = by_used
-        return by_column
-
-    def _table(
-        self, X: Any, rows: Floats, values: Floats, names: list[str], output: Any
-    ) -> pd.DataFrame:
-        """Turn (rows, outputs, names) into a DataFrame for the chosen output."""
-        index = X.index if isinstance(X, pd.DataFrame) else None
-        classes = self.scaling.classes
-        labels = [str(label) for label in classes or self.scaling.output_labels]
-        if output is not None:
-            if str(output) not in labels:
-                raise unknown("output", output, labels)
-            if values.shape[1] < len(labels):  # one logit serves both classes
-                values = np.concatenate([-values, values], axis=1)
-            return pd.DataFrame(values[:, labels.index(str(output))], index, names)
-        if values.shape[1] == 1 or classes:
-            likeliest = self.network.forward(rows).argmax(axis=1)
-            return pd.DataFrame(values[np.arange(len(rows)), likeliest], index, names)
-        columns = pd.MultiIndex.from_product([labels, names])
-        return pd.DataFrame(values.reshape(len(rows), -1), index, columns)
 
 
 def _as_rows(X: Any, names: list[str], dtype: Any) -> np.ndarray:
