@@ -8,7 +8,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from pnn_deap.cli.runs import add_worker_arguments
+from pnn_deap.cli.run_options import add_worker_arguments
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,8 @@ import argparse
 from functools import partial
 from typing import TYPE_CHECKING
 
-from pnn_deap.cli.runs import add_run_arguments, open_run
+from pnn_deap.cli.run_options import add_run_arguments
+from pnn_deap.cli.runs import open_run
 from pnn_deap.cli.table_options import add_table_arguments, read
 from pnn_deap.errors import InputError
 

@@ -9,7 +9,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pnn_deap.cli.runs import Run, add_run_arguments, open_run
+from pnn_deap.cli.run_options import add_run_arguments
+from pnn_deap.cli.runs import Run, open_run
 from pnn_deap.cli.single_file import check_output, is_a_forecast, write_forecast
 from pnn_deap.cli.table_options import add_table_arguments, print_notes, print_table, read, read_for
 from pnn_deap.errors import InputError

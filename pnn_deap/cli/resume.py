@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pnn_deap.cli.main import build_parser
-from pnn_deap.cli.runs import add_resource_arguments, add_stop_arguments, input_paths
+from pnn_deap.cli.run_options import add_resource_arguments, add_stop_arguments
+from pnn_deap.cli.runs import input_paths
 from pnn_deap.errors import InputError, PluginError
 
 if TYPE_CHECKING:
@@ -70,8 +71,8 @@ def _stops(args: argparse.Namespace, place: "RunFolder", command: str) -> dict[s
     """Return the stops that replace the first call's. A new length replaces every old one."""
     names = (*_LENGTHS, "target")
     given = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
-    for name in sorted(given.keys() - {"generations"}) if command != "run" else ():
-        raise InputError(f"--{name} is for `run`; extend a {command} with --generations")
+    if command != "run" and (others := given.keys() - {"generations"}):
+        raise InputError(f"--{min(others)} is for `run`; extend a {command} with --generations")
     if command == "run" and given.keys() & _LENGTHS:
         given = dict.fromkeys(_LENGTHS) | given
     stops = place.manifest.stops | given

@@ -9,7 +9,8 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pnn_deap.cli.runs import add_run_arguments, add_stop_arguments, open_run
+from pnn_deap.cli.run_options import add_run_arguments, add_stop_arguments
+from pnn_deap.cli.runs import open_run
 
 if TYPE_CHECKING:
     from pnn_deap.running.result import Result

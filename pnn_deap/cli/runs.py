@@ -1,4 +1,4 @@
-"""What the commands that evolve something (run, fit, forecast) have in common.
+"""The life of a command that evolves something (run, fit, forecast), from folder to results.
 
 A command that opens its run here can be resumed: `resume` calls its `main` again, with the first
 call's arguments and seed, and input files that are as it found them.
@@ -19,42 +19,6 @@ if TYPE_CHECKING:
     from pnn_deap.run_folders.folder import RunFolder
 
 _MOST_FOR_DRAWING = 0.5  # of the time that is left; a model matters more than its figures
-
-
-def add_run_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--seed", type=int, help="the same seed gives the same model")
-    parser.add_argument("--out", type=Path, metavar="DIR", help="default: a new folder in runs/")
-    parser.add_argument("--overwrite", action="store_true", help="replace an earlier run in DIR")
-    parser.add_argument("--generations", type=int, metavar="N", help="the most generations")
-    parser.add_argument(
-        "--islands", type=int, metavar="N", help="evolve N populations that exchange their best"
-    )
-    add_resource_arguments(parser)
-
-
-def add_stop_arguments(parser: Any) -> None:
-    """Add the stops that `run` has besides --generations."""
-    parser.add_argument("--evaluations", type=int, metavar="N", help="the most networks to score")
-    parser.add_argument("--target", type=float, metavar="ERROR", help="stop below it; 0 for never")
-    parser.add_argument(
-        "--patience", type=int, metavar="N", help="stop after N generations without a gain"
-    )
-
-
-def add_resource_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add the options that may differ when a run is resumed."""
-    parser.add_argument(
-        "--time-limit", type=float, metavar="SECONDS", help="end the whole command after this long"
-    )
-    add_worker_arguments(parser, "islands or costly objectives")
-
-
-def add_worker_arguments(parser: argparse.ArgumentParser, work: str) -> None:
-    """Add --jobs, --scheduler and --quiet."""
-    workers = parser.add_mutually_exclusive_group()
-    workers.add_argument("--jobs", type=int, metavar="N", help=f"processes for {work}; -1: all")
-    workers.add_argument("--scheduler", metavar="ADDRESS", help="use this Dask cluster instead")
-    parser.add_argument("--quiet", action="store_true", help="show no progress bar")
 
 
 class Run:

@@ -27,10 +27,7 @@ from pnn_deap.run_folders.manifest import (
     file_hash,
     read_manifest,
 )
-from pnn_deap.run_folders.replacement import (
-    check_room,
-    complete_replacement,
-)
+from pnn_deap.run_folders.replacement import check_room, complete_replacement
 from pnn_deap.safe_files import locked, remove_drafts
 
 
@@ -79,9 +76,9 @@ def stored_run(home: Path) -> Iterator[RunFolder]:
         raise InputError(f"{home} holds no run: it is not a folder")
     with locked(home / LOCK, home):
         _recover(home)
-        work = [home, *(run for run in unfinished_runs(home) if (run / MANIFEST).exists())][-1]
-        folder = RunFolder(home, work, read_manifest(work))
-        yield folder
+        begun = [run for run in unfinished_runs(home) if (run / MANIFEST).exists()]
+        work = begun[-1] if begun else home
+        yield RunFolder(home, work, read_manifest(work))
 
 
 @contextmanager
@@ -107,14 +104,17 @@ def successor(earlier: RunFolder, stops: dict[str, Any], *, afresh: bool) -> Ite
         manifest.write(folder.work)
         yield folder
     except Exception:
-        begun = (folder.work / MANIFEST).exists() and hashes(folder.work) != copied
-        if not begun and not folder.manifest.results:
+        advanced = (folder.work / MANIFEST).exists() and hashes(folder.work) != copied
+        if not advanced and not folder.manifest.results:
             folder.discard()
         raise
 
 
 def _make_folder(folder: Path | None, name: str) -> tuple[Path, list[Path]]:
-    """Return the folder, and those that had to be made for it, deepest first."""
+    """Return the folder, and those that had to be made for it, deepest first.
+
+    Without a `folder` it is the first free one of runs/NAME-1, runs/NAME-2 and so on.
+    """
     numbered = (Path("runs", f"{slug(name)}-{n}") for n in count(1))
     while True:
         path = folder or next(numbered)
@@ -128,6 +128,7 @@ def _make_folder(folder: Path | None, name: str) -> tuple[Path, list[Path]]:
 
 
 def _choose_work_folder(home: Path, manifest: Manifest, overwrite: bool) -> Path:
+    """Return `home` if it is empty. Otherwise the run needs `overwrite`, and gets a subfolder."""
     names, unfinished = set(os.listdir(home)) - {LOCK}, unfinished_runs(home)
     if not names:
         return home
@@ -138,8 +139,9 @@ def _choose_work_folder(home: Path, manifest: Manifest, overwrite: bool) -> Path
         )
     if not overwrite:
         raise InputError(f"{home} is not empty; choose another --out, or pass --overwrite")
-    for path in (path for run in unfinished for path in run.rglob("*") if manifest.reads(path)):
-        raise InputError(f"{path} is this run's own source; choose another --out")
+    # The abandoned runs will be deleted, so none of them may hold a file that this run reads.
+    if sources := [path for run in unfinished for path in run.rglob("*") if manifest.reads(path)]:
+        raise InputError(f"{sources[0]} is this run's own source; choose another --out")
     return next_unfinished(home)
 
 

@@ -31,7 +31,9 @@ from pnn_deap.run_folders.replacement import (
 )
 from pnn_deap.safe_files import locked, rename, restrict
 
-LOCK, DRAFTS, _UNFINISHED = ".run.lock", ".run-drafts", ".unfinished-run-"
+LOCK = ".run.lock"
+DRAFTS = ".run-drafts"
+_UNFINISHED = ".unfinished-run-"  # followed by a number
 
 
 class RunFolder:
@@ -161,13 +163,15 @@ def slug(name: str) -> str:
 
 
 def next_unfinished(home: Path) -> Path:
-    return home / f"{_UNFINISHED}{max(map(_number, unfinished_runs(home)), default=0) + 1}"
+    """Return the subfolder for a new run that is to replace the one in `home`."""
+    last = max(map(_number, unfinished_runs(home)), default=0)
+    return home / f"{_UNFINISHED}{last + 1}"
 
 
 def unfinished_runs(home: Path) -> list[Path]:
     """Return the subfolders of runs that were to replace the one in `home`, oldest first."""
-    found = [path for path in home.iterdir() if re.fullmatch(rf"\{_UNFINISHED}[0-9]+", path.name)]
-    return sorted(found, key=_number)
+    numbered = re.compile(re.escape(_UNFINISHED) + "[0-9]+")
+    return sorted((path for path in home.iterdir() if numbered.fullmatch(path.name)), key=_number)
 
 
 def _number(unfinished: Path) -> int:

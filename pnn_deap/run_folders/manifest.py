@@ -12,7 +12,7 @@ from pnn_deap.storage import from_plain, read_document, to_plain, write_document
 VERSION = 2
 MANIFEST, COPIES = "run.json", "input"
 RESULTS = ("model.json", "log.csv", "summary.json")
-_ANY_CONTENT = ""  # version 1 kept no hashes of results
+_ANY_CONTENT = ""  # in place of a hash: checkpoints have none, nor have version 1's results
 _VERSION_1_STATE = re.compile(r"checkpoint(-(backtest|(all-rows|trial-\d+)(-sized)?))?\.json")
 
 
@@ -46,19 +46,21 @@ class Manifest(msgspec.Struct):
 
     def names(self) -> set[str]:
         """Return every name that the run uses in its folder."""
+        # A finished run drops the copies of its inputs, but version 1 kept them.
         copies = [] if self.finished and self.began_in_version > 1 else self.copies()
         return {MANIFEST, *self.state_files(), *self.results, *copies}
 
     def own_files(self, folder: Path) -> set[str]:
         """Return the names in `folder` that hold just what the run put there."""
-        hashes = self.results | dict(zip(self.copies(), (e.sha256 for e in self.inputs.values())))
-        return {
-            name
-            for name in self.names()
-            if (path := folder / name).is_file()
-            and path.resolve() == folder.resolve() / name  # a link is the user's
-            and (hashes.get(name, _ANY_CONTENT) == _ANY_CONTENT or hashes[name] == file_hash(path))
-        }
+        hashes = self.results | {f"{COPIES}/{e.name}": e.sha256 for e in self.inputs.values()}
+
+        def is_own(name: str) -> bool:
+            path, expected = folder / name, hashes.get(name, _ANY_CONTENT)
+            if not path.is_file() or path.resolve() != folder.resolve() / name:
+                return False  # a run makes no links, so a link is the user's
+            return expected == _ANY_CONTENT or expected == file_hash(path)
+
+        return set(filter(is_own, self.names()))
 
     def reads(self, path: Path) -> bool:
         """Whether `path` is one of the run's sources, under any name."""

@@ -15,7 +15,7 @@ from pnn_deap.errors import InputError
 from pnn_deap.run_folders.manifest import COPIES, MANIFEST, Manifest, read_manifest
 from pnn_deap.safe_files import remove_drafts, rename, restrict
 
-DECIDED = ".replacing"
+DECIDED = ".replacing"  # the name that the folder of new files gets from that rename
 
 
 def replace_run(new_files: Path, folder: Path) -> None:
@@ -49,13 +49,18 @@ def complete_replacement(folder: Path) -> None:
 def check_room(folder: Path, names: Iterable[str], new: Manifest) -> None:
     """Refuse if writing these names would replace anything that a run did not write."""
     taken = {name for name in names if os.path.lexists(folder / name)}
-    for name in sorted(taken and taken - _replaceable(folder, new)):
-        if new.reads(folder / name):
-            raise InputError(f"{folder / name} is this run's own source; choose another --out")
-        raise InputError(
-            f"{folder / name} is in the way: it is not from a run, or was changed since; "
-            "move it, or choose another --out"
-        )
+    if not taken:  # the usual case, which needs no file to be hashed
+        return
+    in_the_way = taken - _replaceable(folder, new)
+    if not in_the_way:
+        return
+    path = folder / min(in_the_way)
+    if new.reads(path):
+        raise InputError(f"{path} is this run's own source; choose another --out")
+    raise InputError(
+        f"{path} is in the way: it is not from a run, or was changed since; "
+        "move it, or choose another --out"
+    )
 
 
 def remove_files(folder: Path, names: Iterable[str]) -> None:
@@ -71,6 +76,7 @@ def remove_files(folder: Path, names: Iterable[str]) -> None:
 
 
 def _replaceable(folder: Path, new: Manifest) -> set[str]:
+    """Return the earlier run's files that nobody has changed, and the new run does not read."""
     if not (folder / MANIFEST).exists():
         return set()
     own = read_manifest(folder).own_files(folder)

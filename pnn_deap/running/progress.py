@@ -1,14 +1,23 @@
 """The progress bar, on standard error."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from typing import Any
 
 from pnn_deap.evolution.state import State
 from pnn_deap.evolution.stops import Stops
 
 _FINISHED = ("target", "patience", "converged")
+
+
+def new_bar(items: Iterable[Any] | None = None, **options: Any) -> Any:
+    """Return a tqdm bar that suits where it is shown: a terminal, a notebook or a log."""
+    in_notebook = "ipykernel" in sys.modules
+    tqdm = import_module("tqdm.auto" if in_notebook else "tqdm").tqdm  # the first is slow to load
+    seconds_between = 0.1 if sys.stderr.isatty() or in_notebook else 5  # a log needs few lines
+    return tqdm(items, dynamic_ncols=True, mininterval=seconds_between, **options)
 
 
 @contextmanager
@@ -19,8 +28,6 @@ def progress_bar(
     if not shown:
         yield lambda state, reason: None
         return
-    in_notebook = "ipykernel" in sys.modules
-    tqdm = import_module("tqdm.auto" if in_notebook else "tqdm").tqdm  # the first is slow to load
 
     def status(state: State) -> str:
         n_hidden = state.row["n_hidden"]
@@ -29,14 +36,12 @@ def progress_bar(
     def done(state: State) -> int:
         return state.evaluations if stops.evaluations else state.generation
 
-    with tqdm(
+    with new_bar(
         total=stops.evaluations or stops.generations,
         initial=done(start),
         desc=shown if isinstance(shown, str) else "evolving",
         unit="eval" if stops.evaluations else "gen",
         postfix=status(start),
-        dynamic_ncols=True,
-        mininterval=0.1 if sys.stderr.isatty() or in_notebook else 5,  # a log needs few lines
     ) as bar:
 
         def show(state: State, reason: str | None) -> None:

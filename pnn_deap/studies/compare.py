@@ -1,7 +1,6 @@
 """Runs methods × problems × seeds, and stores each run as it ends."""
 
-import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from importlib.metadata import version
@@ -15,6 +14,7 @@ from pnn_deap.limits import MAX_SEEDS
 from pnn_deap.networks.base import Network
 from pnn_deap.parallel.workers import Workers
 from pnn_deap.problems.base import Problem
+from pnn_deap.running.progress import new_bar
 from pnn_deap.safe_files import PathLike, locked
 from pnn_deap.storage import digest
 from pnn_deap.studies.methods import Evolution, Method, checked_methods
@@ -71,7 +71,10 @@ def compare(
         ]
         finished = _finish(bench, [place for place, _ in wanted], executor)
         stack.callback(finished.close)
-        for position, outcome in _shown(finished, plan, len(wanted)) if progress else finished:
+        if progress:
+            total, kept = len(plan.keys), len(plan.keys) - len(wanted)
+            finished = new_bar(finished, total=total, initial=kept, desc="comparing", unit="run")
+        for position, outcome in finished:
             store.put(wanted[position][1], *outcome)
         study = Study(plan, store)
         if store.folder is not None and report:
@@ -158,17 +161,3 @@ def _finish(bench: _Bench, places: list[Place], executor: Any) -> Any:
     else:
         with Workers(executor, bench) as workers:
             yield from workers.as_completed(_Bench.run, places)
-
-
-def _shown(finished: Iterator[Any], plan: Plan, count: int) -> Iterator[Any]:
-    from tqdm.auto import tqdm
-
-    watched = sys.stderr.isatty() or "ipykernel" in sys.modules
-    return tqdm(
-        finished,
-        total=len(plan.keys),
-        initial=len(plan.keys) - count,
-        desc="comparing",
-        unit="run",
-        mininterval=0.1 if watched else 5,  # a log needs few lines
-    )
