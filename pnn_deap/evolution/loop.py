@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pnn_deap.binding.aliases import Toolbox
+from pnn_deap.deadlines import in_time
 from pnn_deap.errors import PluginError
 from pnn_deap.evaluation.evaluator import BudgetSpent
 from pnn_deap.evolution.noise import rescored
@@ -28,7 +29,7 @@ class Step(NamedTuple):
 def first_generation(run: Run, starters: Sequence[Individual]) -> Step:
     toolbox, size = run.toolbox, run.islands.population_size
     population = [toolbox.clone(each) for each in starters]
-    population += toolbox.population(n=size - len(population)) if len(population) < size else []
+    population += _newcomers(toolbox, size - len(population))
     evaluated = evaluate(run, population)
     for _ in range(_MOST_REDRAWS):
         if not _all_forbidden(toolbox, evaluated):
@@ -36,7 +37,14 @@ def first_generation(run: Run, starters: Sequence[Individual]) -> Step:
         drawn = evaluate(run, toolbox.population(n=size))
         evaluated = ranked(evaluated + drawn, size)
     # If the run has ended halfway through, the places that are left are filled with repeats.
-    return Step([evaluated[i % len(evaluated)] for i in range(len(population))], evaluated)
+    return Step([evaluated[i % len(evaluated)] for i in range(size)], evaluated)
+
+
+def _newcomers(toolbox: Toolbox, count: int) -> Population:
+    """Return new individuals: fewer than `count` if time runs out, as making one may train it."""
+    if toolbox.is_own("population"):
+        return list(in_time(toolbox.individual() for _ in range(count)))
+    return toolbox.population(n=count) if count > 0 else []
 
 
 def _all_forbidden(toolbox: Toolbox, individuals: Population) -> bool:

@@ -139,3 +139,11 @@ def test_a_bar_is_full_when_the_run_ends_early_by_choice(capsys):
     toolbox = pnn.make_toolbox("f1(side=8)", preset="paper", seed=1)
     pnn.evolve(toolbox, generations=1000, patience=2, progress="mine")
     assert capsys.readouterr().err.split("\r")[-1].startswith("mine: 100%")
+
+
+def test_a_first_generation_that_is_slow_to_make_is_cut_short():
+    made, toolbox = [], pnn.make_toolbox("f1(side=8)", seed=0)
+    toolbox.decorate("individual", lambda make: lambda: made.append(1) or make())
+    with timed_by(lambda: len(made)):
+        result = pnn.evolve(toolbox, time_limit=3, population_size=20)
+    assert len(made) <= 5 and (result.generations, len(result.population)) == (0, 20)
