@@ -42,7 +42,7 @@ def first_generation(run: Run, starters: Sequence[Individual]) -> Step:
 
 def _newcomers(toolbox: Toolbox, count: int) -> Population:
     """Return new individuals: fewer than `count` if time runs out, as making one may train it."""
-    if toolbox.is_own("population"):
+    if toolbox.is_own("population") and toolbox.context.learns:
         return list(in_time(toolbox.individual() for _ in range(count)))
     return toolbox.population(n=count) if count > 0 else []
 
