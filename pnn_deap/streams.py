@@ -15,6 +15,8 @@ from typing import Any
 
 import numpy as np
 
+States = tuple[Any, Any]  # of the global generators of `random` and NumPy
+
 _turn = threading.RLock()  # threads share the global generators
 _held = threading.local()
 
@@ -45,14 +47,18 @@ def is_built_in(part: Any) -> bool:
 
 
 @contextmanager
-def preserved_globals() -> Iterator[None]:
-    """Leave the global generators as the caller had them."""
-    python_state, numpy_state = random.getstate(), np.random.get_state()
+def preserved_globals() -> Iterator[States]:
+    """Leave the global generators in the states that the caller had them in, and yield those."""
+    states = random.getstate(), np.random.get_state()
     try:
-        yield
+        yield states
     finally:
-        random.setstate(python_state)
-        np.random.set_state(numpy_state)
+        _set_globals(states)
+
+
+def _set_globals(states: States) -> None:
+    random.setstate(states[0])
+    np.random.set_state(states[1])
 
 
 def reseed_globals(seed: int) -> None:
@@ -64,13 +70,14 @@ def reseed_globals(seed: int) -> None:
 @contextmanager
 def seeded_globals(seed: int) -> Iterator[None]:
     """Seed the global generators for the block, which one thread at a time may enter."""
-    with _turn, preserved_globals():
+    with _turn, preserved_globals() as states:
         reseed_globals(seed)
-        _held.depth = getattr(_held, "depth", 0) + 1
+        outer = getattr(_held, "found", ())
+        _held.found = (*outer, states)  # on entering each of this thread's open blocks
         try:
             yield
         finally:
-            _held.depth -= 1
+            _held.found = outer
 
 
 class SeededCalls:
@@ -123,12 +130,22 @@ def _positions() -> tuple[object, ...]:
 
 @contextmanager
 def globals_lent() -> Iterator[None]:
-    """Let other threads enter `seeded_globals` while this one waits for them."""
-    depth = getattr(_held, "depth", 0)
-    for _ in range(depth):
-        _turn.release()
-    try:
+    """Let other threads enter `seeded_globals` while this one waits for them.
+
+    They get the generators as this thread found them, since they may be the last to put them back.
+    """
+    found, row = getattr(_held, "found", ()), getattr(_held, "row", None)
+    if not found:
         yield
-    finally:
-        for _ in range(depth):
-            _turn.acquire()
+        return
+    with preserved_globals():
+        _set_globals(found[0])
+        _held.found, _held.row = (), None  # a worker that is forked meanwhile inherits these
+        for _ in found:
+            _turn.release()
+        try:
+            yield
+        finally:
+            for _ in found:
+                _turn.acquire()
+            _held.found, _held.row = found, row

@@ -15,7 +15,7 @@ from pnn_deap.evolution.run import Run, Seeded
 from pnn_deap.genotypes.individual import Individual
 from pnn_deap.parallel.overtime import evaluating_until
 from pnn_deap.parallel.workers import Workers
-from pnn_deap.streams import globals_lent, preserved_globals
+from pnn_deap.streams import globals_lent, seeded_globals
 
 # A large batch makes several tasks for each worker, which evens out unequal evaluations.
 _SHARES, _SHARE_SIZE = 4, 6
@@ -112,7 +112,8 @@ class _RemoteEvaluation:
         replies: list[Any] = [None] * len(items)
         self._sending = True
         try:
-            with preserved_globals() if self._workers.in_threads else nullcontext(), globals_lent():
+            # Threads may draw from the caller's generators, which this puts back.
+            with seeded_globals(0) if self._workers.in_threads else nullcontext(), globals_lent():
                 for i, share in self._workers.as_completed(_do_share, shares):
                     replies[i::count] = share
         finally:
