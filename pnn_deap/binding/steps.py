@@ -131,9 +131,10 @@ class Steps:
         self._progress: float | None = None
 
     def _move(self) -> None:
-        self._progress = self._context.progress
+        progress = self._context.progress
         for operator in self._moving:
-            operator.move_to(self._progress)
+            operator.move_to(progress)
+        self._progress = progress  # last, or another thread could go ahead with the old settings
 
     def _checked(self, place: int, *arguments: Any, **overrides: Any) -> Any:
         if self._unchecked[place] <= 0:

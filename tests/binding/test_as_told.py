@@ -278,3 +278,20 @@ def test_a_first_generation_that_is_all_forbidden_is_drawn_again():
         toolbox.decorate("evaluate", tools.DeltaPenalty(lambda each: len(each) <= 2, 100.0))
         result = pnn.evolve(toolbox, generations=0, population_size=3)
         assert (result.network.n_hidden <= 2, len(result.population)) == (True, 3)
+
+
+def test_no_thread_mutates_with_settings_that_another_is_still_moving(monkeypatch):
+    toolbox = pnn.make_toolbox("f1", mutate=pnn.use("gaussian", rate=pnn.Linear(0, 1)), seed=0)
+    parent, (operator,) = toolbox.individual(), toolbox.steps("mutate").operators
+    children = []
+
+    def overtaken(progress):
+        monkeypatch.undo()
+        with ThreadPoolExecutor(1) as pool:
+            children.extend(pool.submit(toolbox.mutate, toolbox.clone(parent)).result())
+        operator.move_to(progress)
+
+    monkeypatch.setattr(operator, "move_to", overtaken)
+    toolbox.progress = 1.0
+    toolbox.mutate(toolbox.clone(parent))
+    assert children[0].genes != parent.genes
