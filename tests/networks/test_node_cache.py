@@ -115,3 +115,13 @@ def test_a_perfect_fit_has_an_error_near_zero():
     nodes = teacher.individual_class([teacher.node([0.3, -0.2, 0.5, 0.1, 9, 0, -1.5])])
     y = teacher.network(nodes).predict(X)
     assert 0 <= genotype(pnn.Regression(X, y)).fitnesses([nodes])[0] < 1e-6
+
+
+@pytest.mark.parametrize("towards", [-np.inf, np.inf])
+def test_a_last_bit_of_w_is_not_mistaken_for_beta(towards):
+    context = pnn.make_toolbox("f1", preset="paper", encoding="real", seed=0).context
+    first = (0.5, -0.2, -0.5, 51.0, 0.9, 1.5)
+    second = (float(np.nextafter(0.5, towards)), -0.2, -0.5, 51.0, 0.1, 1.5)
+    networks = [context.individual_class([node]) for node in (first, second)]
+    expected = [exact(context, each) for each in networks]
+    assert context.fitnesses(networks) == pytest.approx(expected, rel=2e-5)

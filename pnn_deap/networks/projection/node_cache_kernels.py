@@ -33,7 +33,7 @@ def _scrambled(bits: np.uint64) -> np.uint64:
 @helper
 def _shape_hash(node: Floats, beta: int) -> np.uint64:
     """Hash what decides a node's output, which leaves out v. `beta` is β's place in the row."""
-    bits = np.uint64(1 + (node[beta] >= 0.5))
+    bits = _scrambled(np.uint64(1 + (node[beta] >= 0.5)))  # or a last bit of w could offset β
     for i in range(beta):
         bits = _scrambled(bits + np.float64(node[i]).view(np.uint64))
     return bits
