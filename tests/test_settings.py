@@ -81,7 +81,7 @@ def test_a_schedule_follows_the_toolbox_progress():
         ({"select": "tournament(size=0)"}, "size is 0"),
         ({"select": "roulette(selector=suss)"}, "did you mean 'sus'"),
         ({"select": lambda population, k, size: population}, "needs the setting 'size'"),
-        ({"select": "tournament, uniform"}, "2 selections were given"),
+        ({"select": "tournament, uniform"}, "which names 2; pass exactly one"),
         ({"encoding": "gray(bit=12)"}, "did you mean 'bits'"),
         ({"encoding": "gray(bits=0)"}, "bits is 0"),
         ({"encoding": "real(bits=8)"}, "unknown setting 'bits'"),

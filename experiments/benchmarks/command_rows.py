@@ -75,7 +75,7 @@ def command_rows(quick, folder):
         network = pnn.evolve(pnn.make_toolbox(problem, seed=0), generations=1).network
         ours, theirs = folder / f"{len(X)}.json", folder / f"{len(X)}.pickle"
         pnn.save(network, ours)
-        mlp = reference_mlp(width=network.n_hidden, iterations=2).fit(X, y)
+        mlp = reference_mlp(width=max(network.n_hidden, 1), iterations=2).fit(X, y)
         theirs.write_bytes(pickle.dumps(mlp))
         return ours, theirs
 

@@ -13,7 +13,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--format", choices=("onnx", "c", "python"), help="default: by the suffix of --out"
     )
     parser.add_argument("--out", type=Path, metavar="FILE", help="default: beside the model")
-    parser.add_argument("--prefix", default="pnn", help="of the names in C (default: pnn)")
+    parser.add_argument(
+        "--prefix", default="pnn", help="the start of the names in C (default: pnn)"
+    )
     parser.add_argument(
         "--precision",
         choices=("float64", "float32"),

@@ -54,7 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     columns = parser.add_argument_group("columns (repeat an option, or list several: a,b,c)")
     for option, effect in {
-        "--ignore": "leave it out",
+        "--ignore": "leave this column out",
         "--as-text": "treat its values as categories",
         "--keep": "use it although it looks like an identifier",
         "--increasing": "the prediction never falls as it rises",
@@ -63,7 +63,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         columns.add_argument(option, action="append", default=[], metavar="COLUMN", help=effect)
     network = parser.add_argument_group("the network")
     network.add_argument("--preset", default="hybrid", help="hybrid (the default) or paper")
-    network.add_argument("--genotype", default="pnn", metavar="PART", help="default: pnn")
+    network.add_argument(
+        "--genotype",
+        default="pnn",
+        metavar="PART",
+        help="the kind of network to evolve (default: pnn)",
+    )
     for option, effect in {
         "--max-nodes": "the most hidden nodes",
         "--nodes": "save the best of this size",

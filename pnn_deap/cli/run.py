@@ -38,7 +38,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PART",
         help="hybrid (the default), paper or any installed one",
     )
-    parts.add_argument("--genotype", default="pnn", metavar="PART", help="default: pnn")
+    parts.add_argument(
+        "--genotype",
+        default="pnn",
+        metavar="PART",
+        help="the kind of network to evolve (default: pnn)",
+    )
     parts.add_argument("--encoding", metavar="PART", help="how a value is stored as a gene")
     for name, what in (("--mate", "crossovers"), ("--mutate", "mutations")):
         parts.add_argument(
@@ -49,7 +54,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parts.add_argument(
         "--objectives", metavar="NAMES", help="to minimise together: error, nodes, parameters"
     )
-    parser.add_argument("--population-size", type=int, metavar="N", help="of each island")
+    parser.add_argument(
+        "--population-size", type=int, metavar="N", help="the individuals on each island"
+    )
     parser.add_argument(
         "--start", type=Path, metavar="MODEL", help="begin from a model.json, or its folder"
     )

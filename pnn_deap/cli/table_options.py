@@ -17,9 +17,13 @@ def add_table_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading the table (each is found unless it is given)")
     group.add_argument("--sheet", help="a workbook's sheet, by name or number")
     group.add_argument("--header", type=int, metavar="LINE", help="the names' line; 0 for none")
-    group.add_argument("--separator", metavar="CHARACTER", help=r"such as ';' or '\t'")
+    group.add_argument(
+        "--separator", metavar="CHARACTER", help=r"between cells, such as ';' or '\t'"
+    )
     group.add_argument("--encoding", metavar="NAME", help="of the text, such as cp1251")
-    group.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="'.' or ','")
+    group.add_argument(
+        "--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: '.' or ','"
+    )
     group.add_argument(
         "--missing",
         type=_codes,

@@ -17,8 +17,9 @@ from pnn_deap.checks import Floats, Integers, number, unknown
 from pnn_deap.deadlines import GRACE, Deadline
 from pnn_deap.errors import InputError
 from pnn_deap.files.features import Features
-from pnn_deap.fitting.affordable_rows import affordable_rows
+from pnn_deap.fitting.affordable_rows import affordable_rows, sample_weights
 from pnn_deap.fitting.training import Training, is_automatic
+from pnn_deap.losses.lookup import make_loss
 from pnn_deap.networks.base import Network
 from pnn_deap.problems.data import DataProblem
 from pnn_deap.problems.weights import relative_weights
@@ -239,11 +240,15 @@ class Estimator(BaseEstimator):
             X = pd.DataFrame(X, columns=self._names(), copy=False)
             keep = set(X.columns)  # a column without a name is never an identifier
         target = name if isinstance(name, str) else "y"
+        cells = np.reshape(np.asarray(y), (len(X), -1))
+        # No class may be lost from a sample, and counts need one that is not 0.
+        strata = y if classify else cells.any(axis=1)
 
         def prepared(rows: Integers | None, loss: Any) -> Training:
-            frame, targets, shares = (
-                each if rows is None else each.take(rows, axis=0) for each in (X, y, weights)
-            )
+            frame, targets, shares = X, y, weights
+            if rows is not None:
+                frame, targets = X.take(rows, axis=0), y.take(rows, axis=0)
+                shares = sample_weights(weights, strata, rows)
             return Training(
                 Features.detect_inputs(frame, target, shares > 0, as_text, keep),
                 frame,
@@ -261,10 +266,10 @@ class Estimator(BaseEstimator):
             plain = "squared" if is_automatic(loss) and not classify else loss
             return prepared(rows, plain).problem.samples
 
-        # No class may be lost, and counts need one that is not 0.
-        strata = y if classify else np.reshape(np.asarray(y), (len(X), -1)).any(axis=1)
         rows = affordable_rows(pilot, weights, strata, deadline)
         if rows is not None:
+            if not is_automatic(loss):  # a target that it cannot take may lie outside the sample
+                make_loss(loss).check(cells[weights > 0].T.astype(float))
             warnings.warn(
                 f"time_limit={self.time_limit} leaves time for a random {len(rows):,} of the "
                 f"{len(X):,} rows; raise it to learn from them all",

@@ -9,6 +9,7 @@ from pnn_deap.binding.aliases import Toolbox
 from pnn_deap.genotypes.individual import Individual
 from pnn_deap.kernels.threads import map_on_cores, one_blas_thread
 from pnn_deap.operators.generation import Generation
+from pnn_deap.streams import is_built_in
 
 
 def mutate_side_by_side(toolbox: Toolbox, generation: Generation) -> None:
@@ -32,9 +33,11 @@ def mutate_side_by_side(toolbox: Toolbox, generation: Generation) -> None:
 
 
 def _is_worth_threads(toolbox: Toolbox, children: list[Individual]) -> bool:
-    """Other code may draw from the global generators, and a budget must be spent in order."""
-    genotype = toolbox.context.genotype
-    if toolbox.runs_other_code or not toolbox.context.evaluator.allows_threads:
+    """Other code may not be safe on threads, and a budget must be spent in order."""
+    genotype, loss = toolbox.context.genotype, getattr(toolbox.problem, "loss", None)
+    if toolbox.runs_other_code or not is_built_in(type(loss)):
+        return False
+    if not toolbox.context.evaluator.allows_threads:
         return False
     if not all("rng" in each.call.keywords for each in toolbox.steps("mutate").operators):
         return False

@@ -45,3 +45,10 @@ def affordable_rows(
         if count < _TRUSTED * size:
             return np.sort(order[: max(count, _FEWEST_ROWS)])
         size *= _GROWTH
+
+
+def sample_weights(weights: Floats, strata: Any, rows: Integers) -> Floats:
+    """Return weights for the sampled rows that give each stratum its share of the whole table."""
+    codes = pd.factorize(strata)[0]
+    in_all, in_sample = np.bincount(codes, weights), np.bincount(codes[rows], weights[rows])
+    return weights[rows] * in_all[codes[rows]] / in_sample[codes[rows]]

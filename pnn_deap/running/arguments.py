@@ -18,6 +18,7 @@ from pnn_deap.toolbox import make_problem
 
 _MIGRATIONS = 20  # in a run of the preset's length
 _FEWEST_MIGRATIONS = 4  # in a shorter one
+_LONGEST_INTERVAL = 500  # generations; a target is noticed only at a migration
 
 
 def checked_callbacks(given: Any) -> list[Callable[..., Any]]:
@@ -59,9 +60,8 @@ def checked_islands(
             )
         length = stops.evaluations // (size * islands) if length is None else length
     if interval is None:
-        interval = max(
-            1, min(preset.generations // _MIGRATIONS, (length or 0) // _FEWEST_MIGRATIONS)
-        )
+        usual = min(preset.generations // _MIGRATIONS, _LONGEST_INTERVAL)
+        interval = max(1, min(usual, (length or 0) // _FEWEST_MIGRATIONS))
     interval = whole_number("migration_interval", interval, 1)
     migrants = whole_number("migrants", migrants, 0, max(size - 1, 1))
     return (

@@ -8,6 +8,7 @@ from numpy.testing import assert_array_equal
 import pnn_deap as pnn
 from pnn_deap.deadlines import timed_by
 from pnn_deap.files.features import Features
+from pnn_deap.fitting.affordable_rows import sample_weights
 from pnn_deap.parallel.archipelago import Archipelago
 
 SECONDS_A_ROW, SECONDS_A_GENERATION = 1e-4, 0.25
@@ -59,6 +60,19 @@ def test_a_sample_keeps_a_class_of_one_row(clock):
     with pytest.warns(UserWarning, match="time for a random"):
         model = pnn.PNNClassifier(time_limit=0, class_weight="balanced").fit(X, labels)
     assert model.predict_proba(X[:2]).shape == (2, 3)
+
+
+def test_a_sample_gives_each_class_its_share_of_the_whole_table():
+    strata, rows = np.array(["a"] * 98 + ["b", "c"]), np.array([0, 1, 98, 99])
+    assert sample_weights(np.ones(100), strata, rows).tolist() == [49, 49, 1, 1]
+
+
+def test_a_target_that_the_loss_cannot_take_is_refused_even_outside_the_sample(clock):
+    X, y = sales(60_000)
+    y = y + 1.0
+    y[-1] = -1
+    with pytest.raises(pnn.InputError, match="gamma"):
+        pnn.PNNRegressor(time_limit=0, loss="gamma").fit(X, y)
 
 
 @pytest.mark.filterwarnings("error")
