@@ -1,21 +1,20 @@
 """What the regressor and the classifier share."""
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from operator import attrgetter
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
-from pnn_deap.checks import Floats, Integers, number, unknown
+from pnn_deap.checks import Floats, Integers, number
 from pnn_deap.deadlines import GRACE, Deadline
 from pnn_deap.errors import InputError
+from pnn_deap.estimators.columns import TakesColumns
 from pnn_deap.files.features import Features
 from pnn_deap.fitting.affordable_rows import affordable_rows, sample_weights
 from pnn_deap.fitting.training import Training, is_automatic
@@ -31,7 +30,7 @@ from pnn_deap.toolbox import Toolbox, make_toolbox
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Estimator(BaseEstimator):
+class Estimator(TakesColumns):
     """Most parameters are those of `make_toolbox` and `evolve`; None means the preset's choice."""
 
     max_nodes: int | None = None
@@ -121,51 +120,6 @@ class Estimator(BaseEstimator):
         if not hasattr(self, "model_"):
             check_is_fitted(self)
         return self.model_
-
-    def _checked(self, X: Any, *, reset: bool) -> Any:
-        """Return X as floats, or as a DataFrame whose columns have the model's names."""
-        plain = type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and len(X)
-        # scikit-learn's check takes ten times as long as predicting one row.
-        unnamed = not reset and not hasattr(self, "feature_names_in_")
-        if plain and unnamed and X.shape[1] == self.n_features_in_:
-            return X
-        if not isinstance(X, pd.DataFrame) and _holds_text(X):
-            X = pd.DataFrame(np.asarray(X, dtype=object)).infer_objects()
-        if not isinstance(X, pd.DataFrame) or X.empty:
-            options = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
-            return validate_data(self, X, reset=reset, **options)
-        validate_data(self, X, reset=reset, skip_check_array=True)
-        return X.set_axis(self._names(), axis=1)
-
-    def _names(self) -> list[str]:
-        numbered = [f"x{i + 1}" for i in range(self.n_features_in_)]
-        return list(getattr(self, "feature_names_in_", numbered))
-
-    def _named(self, columns: Any) -> list[str]:
-        """Return the names of columns that are given by name, or by position from 0."""
-        names = self._names()
-        known = dict(enumerate(names)) | {name: name for name in names}
-        if columns is None:
-            return []
-        is_several = isinstance(columns, Iterable) and not isinstance(columns, str)
-        columns = list(columns) if is_several else [columns]
-        for column in columns:
-            # True equals 1, so a mask would pass for positions.
-            is_label = isinstance(column, str | Integral) and not isinstance(column, bool)
-            if not is_label or column not in known:
-                raise unknown("column", column, names)
-        return [known[column] for column in columns]
-
-    def _signs(self) -> dict[str, int] | None:
-        signs = self.monotonic_cst
-        if isinstance(signs, Mapping):
-            return dict(zip(self._named(signs), signs.values()))
-        if signs is not None and np.shape(signs) != (self.n_features_in_,):
-            raise InputError(
-                f"monotonic_cst has shape {np.shape(signs)}; pass a sign for each of the "
-                f"{self.n_features_in_} columns, or a dict by column"
-            )
-        return None if signs is None else dict(zip(self._names(), signs))
 
     def _begin(self, X: Any, y: Any) -> tuple[Any, Network | None, Deadline]:
         """Return the checked X, the network to start from, if any, and the fit's deadline."""
@@ -257,7 +211,7 @@ class Estimator(BaseEstimator):
                 classify=classify,
                 weights=shares,
                 loss=loss,
-                monotonic=self._signs(),
+                monotonic=self._signs(self.monotonic_cst),
                 deadline=deadline,
             )
 
@@ -312,17 +266,3 @@ def _suits(network: Network, problem: DataProblem) -> bool:
     """Return whether a network has the problem's inputs and outputs, and so can start a search."""
     traits = attrgetter("input_labels", "n_outputs", "classes", "link")
     return traits(network.scaling) == traits(problem.scaling)
-
-
-def _holds_text(X: Any) -> bool:
-    """Return whether X is rows of cells, some of which are words."""
-    if (
-        not isinstance(X, np.ndarray | list | tuple)
-        or getattr(X, "dtype", np.dtype("O")).kind in "fiubc"
-    ):
-        return False
-    try:
-        np.asarray(X, dtype=np.float64)
-    except ValueError:
-        return np.asarray(X, dtype=object).ndim == 2
-    return False
