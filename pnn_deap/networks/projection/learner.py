@@ -22,7 +22,7 @@ from pnn_deap.networks.samples import Samples
 from pnn_deap.networks.scaling import Scaling
 
 _SEARCH_ROWS = 10_240  # past this many rows, more hardly change which network is best
-FINISHING_ROWS = 262_144  # and past this many, hardly its weights
+FINISHING_ROWS = 131_072  # and past this many, hardly its weights
 _CURVATURE_ROWS = 2048  # enough for the direction of a step, and for choosing a new node or link
 _COUPLED_OUTPUTS = 4  # with more, one matrix of curvature for all the weights costs too much
 # Growth stops at this many weights in the nodes, unless the user has set max_nodes. A coupled step
