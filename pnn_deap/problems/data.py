@@ -30,6 +30,7 @@ class DataProblem(Problem):
 
     The rows' `weights` are relative, and rows of weight zero are left out. `loss` is the `Loss`
     that training follows. `exact` says that the targets hold no noise, as in a truth table.
+    An array of floats is not copied, so leave it unchanged while the problem is in use.
     """
 
     classify = False
