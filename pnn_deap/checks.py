@@ -27,6 +27,10 @@ def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf
     return float(value)
 
 
+def checked_time_limit(value: Any) -> float | None:
+    return None if value is None else number("time_limit", value, 0)
+
+
 def optional_flag(name: str, value: Any) -> bool | None:
     if value not in (True, False, None):
         raise InputError(f"{name} is {value!r}; pass True, False or None")

@@ -18,13 +18,8 @@ def column_outline(features: Features) -> list[str]:
     names = [column.name for column in features.used if isinstance(column, Text)]
     if len(names) <= _MOST_LISTED:
         return features.outline()
-    shown = set(features.column_names) - set(names)
-    alike: dict[str, list[str]] = {}
-    for column in features.columns:
-        if column.name in shown:
-            alike.setdefault(column.describe(), []).append(column.name)
-    alike["categories; report.html lists their values"] = names
-    return [f"{', '.join(columns)}: {handling}" for handling, columns in alike.items()]
+    shared = f"{', '.join(names)}: categories; report.html lists their values"
+    return [*features.outline(without=set(names)), shared]
 
 
 def leading_columns(fit: TableFit) -> list[str]:

@@ -69,12 +69,13 @@ def in_fresh_process(function, *arguments):
     return json.loads(process.output), process.megabytes
 
 
-def reference_mlp(seed=0, width=32, iterations=2000):
+def reference_mlp(seed=0, width=32, iterations=2000, classify=False):
     """The single MLP that the aims for speed are stated against."""
-    from sklearn.neural_network import MLPRegressor
+    from sklearn.neural_network import MLPClassifier, MLPRegressor
 
+    kind = MLPClassifier if classify else MLPRegressor
     settings = {"activation": "tanh", "solver": "lbfgs", "max_iter": iterations}
-    return MLPRegressor(hidden_layer_sizes=(width,), random_state=seed, **settings)
+    return kind(hidden_layer_sizes=(width,), random_state=seed, **settings)
 
 
 def on_best_threads(trial):

@@ -6,7 +6,6 @@ from functools import cache
 
 import numpy as np
 import pygad
-from sklearn.neural_network import MLPClassifier
 
 from experiments.benchmarks.generated import table
 from experiments.benchmarks.harness import on_best_threads, reference_mlp, rmse
@@ -16,10 +15,7 @@ from experiments.survey.neat_rival import evolve_neat
 
 @cache
 def mlp_fit(shape, width, iterations, quick, classify=False):
-    data, model = table(*shape), reference_mlp(width=width, iterations=3)
-    if classify:
-        settings = model.get_params()
-        model = MLPClassifier(**{k: settings[k] for k in settings.keys() - {"loss"}})
+    data, model = table(*shape), reference_mlp(width=width, iterations=3, classify=classify)
     y = data.y > 0 if classify else data.y
     with on_best_threads(lambda: model.fit(data.X, y)):
         model.set_params(max_iter=3 if quick else iterations)

@@ -6,7 +6,6 @@ from statistics import median
 import numpy as np
 from sklearn.datasets import make_classification, make_friedman1
 from sklearn.ensemble import HistGradientBoostingRegressor
-from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
 import pnn_deap as pnn
@@ -93,23 +92,15 @@ def growth(args):
         classify, rows, seconds = name == "classes", 40 if args.quick else rows, []
         for count in (usual,) if args.quick else (usual, 10 * usual):
             X, y = make(count, 2 * rows)
-            model, mlp = ours(classify, 0, **effort), reference_mlp(iterations=_MLP_ITERATIONS)
-            if classify:
-                mlp = MLPClassifier(32, "tanh", solver="lbfgs", max_iter=_MLP_ITERATIONS)
-                mlp.set_params(random_state=0)
+            model = ours(classify, 0, **effort)
+            mlp = reference_mlp(iterations=_MLP_ITERATIONS, classify=classify)
             with threadpool_limits(1), limit_threads(1):
                 spent = [timed(each.fit, X[::2], y[::2])[0] for each in (model, mlp)]
             errors = [measures(each, classify, X[1::2], y[1::2])["error"] for each in (model, mlp)]
             seconds.append(spent[0])
-            print_row(
-                *(f"{count} {name}", f"{rows:,}", duration(spent[0]), times(spent[0] / seconds[0])),
-                *(
-                    figure(errors[0]),
-                    model.network_.n_hidden,
-                    duration(spent[1]),
-                    figure(errors[1]),
-                ),
-            )
+            cells = duration(spent[0]), times(spent[0] / seconds[0]), figure(errors[0])
+            mlp_cells = duration(spent[1]), figure(errors[1])
+            print_row(f"{count} {name}", f"{rows:,}", *cells, model.network_.n_hidden, *mlp_cells)
 
 
 def cores(args):

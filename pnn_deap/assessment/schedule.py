@@ -1,11 +1,12 @@
 """Shares one time limit between the fit on all the rows and the trial fits that follow it."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
 from pnn_deap.deadlines import Deadline
+from pnn_deap.running.arguments import checked_callbacks
 
 _BASELINES = "pnn_deap.assessment.baselines"
 _WORTH_A_TRIAL = 1.3  # times its unavoidable work: one trial is worth most of the time
@@ -50,10 +51,9 @@ class Schedule:
         if self.deadline.seconds is None:
             return evolve(**options)
         self._searches = self._searches or Deadline(self._share)
-        given = options.get("callbacks") or ()
         moments: list[float] = []  # at which the generations ended
         callbacks = [lambda _: moments.append(self.deadline.elapsed)]
-        callbacks += given if isinstance(given, Iterable) else [given]
+        callbacks += checked_callbacks(options.get("callbacks"))
         limit = max(0.0, self._searches.left)
         result = evolve(**options | {"time_limit": limit, "callbacks": callbacks})
         self._searched += moments[-1] - moments[0] if moments else 0.0

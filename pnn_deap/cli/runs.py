@@ -89,12 +89,11 @@ def open_run(args: argparse.Namespace, name: str, writes: Iterable[str] = ()) ->
 
     A user's file under a name in `writes` is refused now, and under any other only at the end.
     """
-    from pnn_deap.checks import number
+    from pnn_deap.checks import checked_time_limit
     from pnn_deap.parallel.executors import open_executor
     from pnn_deap.running.signals import catching_signals
 
-    if args.time_limit is not None:
-        number("time_limit", args.time_limit, 0)
+    checked_time_limit(args.time_limit)
     with ExitStack() as stack:
         request = stack.enter_context(catching_signals())
         executor = stack.enter_context(open_executor(args.jobs, args.scheduler))

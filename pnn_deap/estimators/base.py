@@ -11,7 +11,7 @@ import pandas as pd
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
-from pnn_deap.checks import Floats, Integers, number
+from pnn_deap.checks import Floats, Integers, checked_time_limit
 from pnn_deap.deadlines import GRACE, Deadline
 from pnn_deap.errors import InputError
 from pnn_deap.estimators.columns import TakesColumns
@@ -125,8 +125,7 @@ class Estimator(TakesColumns):
         """Return the checked X, the network to start from, if any, and the fit's deadline."""
         # A failed fit must not leave the last model behind.
         earlier = self.__dict__.pop("model_", None)
-        limit = self.time_limit
-        deadline = Deadline(None if limit is None else number("time_limit", limit, 0))
+        deadline = Deadline(checked_time_limit(self.time_limit))
         X = self._checked(X, reset=True)
         if y is None:
             raise InputError(

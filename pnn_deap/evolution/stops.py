@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from pnn_deap.binding.aliases import Toolbox
-from pnn_deap.checks import number, whole_number
+from pnn_deap.checks import checked_time_limit, number, whole_number
 from pnn_deap.evolution.state import State
 
 _IDLE_GENERATIONS = 1000  # without one new individual, a budget would never be spent
@@ -41,7 +41,7 @@ class Stops:
             None if evaluations is None else whole_number("evaluations", evaluations, 1),
             None if target is None else number("target", target),
             None if patience is None else whole_number("patience", patience, 1),
-            None if time_limit is None else number("time_limit", time_limit, 0),
+            checked_time_limit(time_limit),
         )
 
     def reason(self, state: State, elapsed: float, least_generations: int) -> str | None:

@@ -15,13 +15,13 @@ from pnn_deap.assessment.giveaways import giveaways
 from pnn_deap.assessment.schedule import Schedule
 from pnn_deap.assessment.trials import Judge, Trial, Trials, pool, run_trial
 from pnn_deap.binding.aliases import Toolbox
-from pnn_deap.checks import Floats, number, unknown, whole_number
+from pnn_deap.checks import Floats, checked_time_limit, unknown, whole_number
 from pnn_deap.deadlines import Deadline
 from pnn_deap.errors import InputError
 from pnn_deap.files import tables
 from pnn_deap.files.features import Names, Target, Task, read_target
 from pnn_deap.fitting.class_weights import with_shifted_odds
-from pnn_deap.fitting.training import Fit, Training
+from pnn_deap.fitting.training import Fit, Training, is_automatic
 from pnn_deap.limits import MAX_NODES
 from pnn_deap.networks.base import Network
 from pnn_deap.problems.data import DataProblem, Regression
@@ -114,7 +114,7 @@ class TableFitter:
         self.frame, self.preset, self.nodes, self._hold_out = frame, preset, nodes, hold_out
         limits = {"inputs_per_node": inputs_per_node, "max_parameters": max_parameters}
         self._genotype = _one_genotype(genotype, max_nodes=max_nodes, **limits)
-        automatic = loss is None or loss == "auto"
+        automatic = is_automatic(loss)
         # A loss asks for numbers, even of a target that has only two.
         self.target = read_target(frame, target, task if automatic else task or "regression")
         self.classify = self.target.task == "classification"
@@ -164,8 +164,7 @@ class TableFitter:
         The fit on all the rows comes first. Trials for which there is no time are left out, and
         once `interrupted()`, all are given up.
         """
-        limit = evolve_options(_ALL_ROWS).get("time_limit")
-        deadline = Deadline(None if limit is None else number("time_limit", limit, 0))
+        deadline = Deadline(checked_time_limit(evolve_options(_ALL_ROWS).get("time_limit")))
         seed = self._toolbox(self._training, self._training.problem, seed).seed
         rng, judge, table = np.random.default_rng(seed), self._judge, self.frame[self._rows]
         cells = [np.nan_to_num(values, nan=np.inf) for values in self._readings]

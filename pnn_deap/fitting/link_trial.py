@@ -10,9 +10,9 @@ from pnn_deap.fitting.families import Family
 from pnn_deap.fitting.level_values import learn_level_values
 from pnn_deap.fitting.rows import Rows
 from pnn_deap.networks.projection.fit import ProjectionFit
+from pnn_deap.networks.projection.left_out import left_out_outputs
 from pnn_deap.networks.projection.model import Rows as SeenRows
 from pnn_deap.networks.projection.network import ProjectionNetwork
-from pnn_deap.networks.projection.scoring import left_out_outputs
 from pnn_deap.networks.projection.tuning import posterior
 from pnn_deap.problems.data import Regression
 from pnn_deap.running.evolve import evolve

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pnn_deap.binding.aliases import Toolbox
-from pnn_deap.checks import Integers, number, unknown, whole_number
+from pnn_deap.checks import Integers, checked_time_limit, unknown, whole_number
 from pnn_deap.deadlines import Deadline
 from pnn_deap.forecasting.linear import LinearFit
 from pnn_deap.forecasting.selection import evolve_waves
@@ -51,8 +51,7 @@ class Searches:
         self._toolbox(
             Sequences(rows, rows[..., 0]) if feedback else Regression(rows[0], rows[0, :, 0])
         )
-        limit = options.get("time_limit")
-        self._deadline = Deadline(None if limit is None else number("time_limit", limit, 0))
+        self._deadline = Deadline(checked_time_limit(options.get("time_limit")))
 
     def terms(self, fit: LinearFit) -> Integers:
         checkpoint, generations = self._options.get("checkpoint"), self._options.get("generations")

@@ -1,6 +1,6 @@
 """How a table's columns become a network's inputs: learned once, and replayed exactly."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import Any, Self
 
 import msgspec
@@ -220,11 +220,12 @@ class Features(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         """Return the handling of each column but the target, in words."""
         return [f"{name}: {handling}" for name, handling in self._handlings()]
 
-    def outline(self) -> list[str]:
-        """Like `describe`, with one line for all the columns that are handled alike."""
+    def outline(self, without: Container[str] = ()) -> list[str]:
+        """Like `describe`, with one line for columns handled alike. `without` names any to skip."""
         alike: dict[str, list[str]] = {}
         for name, handling in self._handlings():
-            alike.setdefault(handling, []).append(name)
+            if name not in without:
+                alike.setdefault(handling, []).append(name)
         return [f"{', '.join(names)}: {handling}" for handling, names in alike.items()]
 
     def _handlings(self) -> list[tuple[str, str]]:

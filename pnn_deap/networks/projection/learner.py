@@ -101,9 +101,8 @@ class Learner:
         model = model.without_idle()
         if len(self._samples) > len(self._rows):
             model = tuning.finished(ProjectionFit(model, self._most, self._coupled, _SEARCH_ROWS))
-        model = sharpened(
-            self._fit(model), len(self._rows) / min(len(self._samples), FINISHING_ROWS)
-        )
+        share = len(self._rows) / min(len(self._samples), FINISHING_ROWS)
+        model = sharpened(self._fit(model), share)
         return local_network(model, scaling, *self._seeing)
 
     # The protocols of `networks.learner`

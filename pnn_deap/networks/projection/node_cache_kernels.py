@@ -46,7 +46,7 @@ def look_up(
     """Return the products that these networks need, and a row for each that is still missing."""
     total = 0
     for size in sizes:
-        total += size * outputs + size * (size + 1) // 2
+        total += _row(size, outputs)
     products, missing = np.empty(total), np.empty((total, 4), np.int64)
     hashes, originals = np.empty(len(nodes), np.uint64), np.empty(len(nodes), np.int64)
     place = count = start = 0
